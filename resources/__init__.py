@@ -1,0 +1,1 @@
+"""Files that ship with texview: the demo set, lessons, help and the icon."""

@@ -1,0 +1,1 @@
+"""texview: explore and classify color texture."""

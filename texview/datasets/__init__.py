@@ -1,0 +1,1 @@
+"""Image files, the layouts that sets come in, tiling, and the demo set."""

@@ -1,0 +1,130 @@
+"""The records that describe a set of textures. All are frozen; pixels load on demand."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from typing import Literal, NamedTuple, TypeAlias
+
+Split: TypeAlias = Literal["train", "test"]
+
+
+class Rect(NamedTuple):
+    """A rectangle in the pixels of the upright image."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+
+    @property
+    def slices(self) -> tuple[slice, slice]:
+        return slice(self.y, self.y + self.height), slice(self.x, self.x + self.width)
+
+
+@dataclass(frozen=True)
+class Source:
+    """An image file or a member of a zip, whole or as a drawn region. `path` is absolute."""
+
+    path: Path
+    member: str | None = None
+    region: Rect | None = None
+
+    @property
+    def name(self) -> str:
+        return PurePosixPath(self.member).name if self.member else self.path.name
+
+    def __str__(self) -> str:
+        return f"{self.path}/{self.member}" if self.member else str(self.path)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One labelled image. Samples that name the same `group` show the same physical piece."""
+
+    source: Source
+    label: str
+    group: str | None = None
+    light: str | None = None
+    split: Split | None = None
+
+
+@dataclass(frozen=True)
+class Skipped:
+    path: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Tiling:
+    """How the images of a set become tiles. None leaves the choice to texview."""
+
+    tile_size: int | None = None
+    """The side in working pixels; 0 keeps each image whole."""
+    tiles_per_photo: int = 16
+    shrink: int | None = None
+    """The working scale: one working pixel averages shrink × shrink of the photo's."""
+    crop: tuple[float, float, float, float] = (0.0, 0.0, 1.0, 1.0)
+    """Left, top, right and bottom as fractions of each photo. Drawn regions are not cropped."""
+
+
+@dataclass(frozen=True)
+class Depth:
+    """The one working depth of a set, to which its images and all queries are scaled."""
+
+    bits: int = 8
+    """8 or fewer works in uint8, 9 to 16 in uint16, and 32 in float32."""
+    wide_bits: int | None = None
+    """The significant bits of the set's 16-bit files that do not declare theirs."""
+    float_range: tuple[float, float] = (0.0, 1.0)
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """Enough about a file to notice, without decoding it, that it has changed."""
+
+    size: int
+    modified_ns: int
+    checksum: int
+
+
+@dataclass(frozen=True)
+class Scan:
+    """What one decoding of a source found."""
+
+    width: int
+    height: int
+    gray: bool
+    bits: int
+    bits_guessed: bool
+    value_range: tuple[float, float]
+    tiles: tuple[Rect, ...]
+    """The usable tiles, at least one, in the pixels of the whole image."""
+    digest: str
+    """Equal for sources whose tiles have identical pixels."""
+    stamp: Stamp
+    notes: tuple[str, ...] = ()
+    thumbnail: bytes | None = field(default=None, repr=False)
+    """A small JPEG, where making one later would be slow or the file may be gone."""
+
+
+@dataclass(frozen=True, eq=False)
+class TextureSet:
+    """Samples sorted by class and then name, each with the scan of its source."""
+
+    name: str
+    samples: tuple[Sample, ...] = ()
+    classes: tuple[str, ...] = ()
+    """Sorted. A class made in the window may have no sample yet."""
+    scans: Mapping[Source, Scan] = field(default_factory=dict)
+    skipped: tuple[Skipped, ...] = ()
+    requested_tiling: Tiling = Tiling()
+    tiling: Tiling = Tiling(tile_size=0, shrink=1)
+    """`requested_tiling` with every choice made."""
+    depth: Depth = Depth()
+    notes: tuple[str, ...] = ()
+    synthetic: bool = False
+    suite: str | None = None
+    """"vistex", "outex13" or "outex14", where the set's name says that it is that suite."""
+    problems: tuple[str, ...] = ()
+    """All problems of the Outex suite that the set came from."""
+    problem: str | None = None

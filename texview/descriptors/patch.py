@@ -1,0 +1,24 @@
+"""An image with the intermediates that its descriptors share."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+from texview.ops.pixels import Image
+
+Result = TypeVar("Result")
+
+
+class Patch:
+    """One normalized image. Not thread-safe: each belongs to one worker."""
+
+    def __init__(self, image: Image) -> None:
+        self.image = image
+        self._shared: dict[Hashable, Any] = {}
+
+    def shared(self, compute: Callable[..., Result], *arguments: Hashable) -> Result:
+        """`compute(image, *arguments)`, computed once for this image."""
+        key = (compute, arguments)
+        if key not in self._shared:
+            self._shared[key] = compute(self.image, *arguments)
+        result: Result = self._shared[key]
+        return result

@@ -1,0 +1,1 @@
+"""Feature tables, neighbors, protocols and sweeps."""

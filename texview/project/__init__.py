@@ -1,0 +1,1 @@
+"""Settings, the saved project, lessons and exports."""
