@@ -1,0 +1,148 @@
+"""Significant bits, and the one working depth of a set."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from texview.datasets.model import Depth
+from texview.ops.pixels import Image, as_image, full_scale
+
+FLOAT_BITS = 32
+UNIT_RANGE = (0.0, 1.0)
+_SENSOR_BITS = (8, 10, 12, 14, 16)
+# An image whose guess is this far below its set's is another kind of file, not just a dark one.
+_OTHER_KIND = 4
+
+
+class HasLevels(Protocol):
+    @property
+    def bits(self) -> int: ...
+    @property
+    def bits_guessed(self) -> bool: ...
+    @property
+    def value_range(self) -> tuple[float, float]: ...
+
+
+class Levels(NamedTuple):
+    """What the values of an image mean. The range of uint8 is not measured: it is 0 to 255."""
+
+    bits: int
+    bits_guessed: bool
+    value_range: tuple[float, float]
+
+
+def measure_levels(pixels: Image, declared_bits: int | None = None) -> Levels:
+    if pixels.dtype == np.uint8:
+        return Levels(declared_bits or 8, False, (0.0, 255.0))
+    value_range = float(pixels.min()), float(pixels.max())
+    if pixels.dtype.kind == "f":
+        return Levels(FLOAT_BITS, False, value_range)
+    if declared_bits:
+        return Levels(declared_bits, False, value_range)
+    return Levels(_guess_bits(pixels, int(value_range[1])), True, value_range)
+
+
+def _guess_bits(pixels: Image, highest: int) -> int:
+    fewest = next(bits for bits in _SENSOR_BITS if highest < 1 << bits)
+    if fewest == 16:
+        return fewest
+    # A dark copy of an 8-bit image gives its depth away by the spacing of its values.
+    values = np.unique(pixels[:: -(-pixels.shape[0] // 32), :: -(-pixels.shape[1] // 32)])
+    for bits in (16, 12):
+        if bits > fewest and len(values) >= 4:
+            original = values >> (bits - 8)
+            stretched = original * (((1 << bits) - 1) / 255)
+            if (values == original << (bits - 8)).all() or (np.abs(values - stretched) < 1).all():
+                return bits
+    return fewest
+
+
+def stretch(values: Image, highest: int) -> Image:
+    """Integers from 0 to `highest`, spread over all of uint8 or, where they need it, uint16."""
+    dtype = np.uint8 if highest <= 255 else np.uint16
+    white = np.iinfo(dtype).max
+    if highest == white:
+        return values.astype(dtype, copy=False)
+    table = np.rint(np.arange(highest + 1) * (white / highest)).astype(dtype)
+    stretched: Image = table[np.minimum(values, highest)]
+    return stretched
+
+
+def covering_range(low: float, high: float) -> tuple[float, float]:
+    """0 to 1, widened to hold both values."""
+    return min(low, 0.0), max(high, 1.0)
+
+
+def common_depth(images: Iterable[HasLevels]) -> Depth:
+    """The lowest depth among `images`, and no less than 8 bits."""
+    kinds = {(image.bits, image.bits_guessed, image.value_range) for image in images}
+    # Black says nothing about the bits of a file.
+    telling = [Levels(*kind) for kind in kinds if not (kind[1] and kind[2][1] == 0)]
+    wide_bits = max((image.bits for image in telling if image.bits_guessed), default=None)
+    bits = min((significant_bits(image, wide_bits) for image in telling), default=8)
+    floats = [value for image in telling if image.bits == FLOAT_BITS for value in image.value_range]
+    return Depth(max(bits, 8), wide_bits, covering_range(min(floats, default=0.0), max(floats, default=1.0)))
+
+
+def significant_bits(image: HasLevels, wide_bits: int | None) -> int:
+    """An image's own guess yields to its set's, so that a dark image is not brightened."""
+    if image.bits_guessed and wide_bits and 0 < wide_bits - image.bits < _OTHER_KIND:
+        return wide_bits
+    return image.bits
+
+
+def float_range(image: HasLevels, depth: Depth) -> tuple[float, float]:
+    """The values of black and white: the set's, or the image's own if the set has none to lend."""
+    return covering_range(*image.value_range) if depth.float_range == UNIT_RANGE else depth.float_range
+
+
+def scale_to_depth(pixels: Image, image: HasLevels, depth: Depth) -> Image:
+    """`pixels`, which are all or part of `image`, over the full range of the working type."""
+    if pixels.dtype.kind == "f":
+        low, high = float_range(image, depth)
+        if (low, high) != UNIT_RANGE:
+            pixels = ((pixels.astype(np.float64) - low) / (high - low)).clip(0, 1).astype(np.float32)
+        if depth.bits == FLOAT_BITS:
+            return pixels
+        highest = (1 << max(depth.bits, 8)) - 1
+        return stretch(np.rint(pixels * highest).astype(np.uint16), highest)
+    if pixels.dtype == np.uint8:
+        if depth.bits <= 8:
+            return pixels
+        return _table(8, depth.bits)[pixels]
+    filled = significant_bits(image, depth.wide_bits) if image.bits_guessed else 16
+    return _table(filled, max(depth.bits, 8))[pixels]
+
+
+@lru_cache(maxsize=16)
+def _table(filled_bits: int, working_bits: int) -> Image:
+    highest = (1 << filled_bits) - 1
+    values = np.minimum(np.arange(1 << 16), highest)
+    if working_bits == FLOAT_BITS:
+        return (values / highest).astype(np.float32)
+    if working_bits < filled_bits:
+        # Dropping low bits undoes both ways of widening, shifting and stretching; rounding does not.
+        return stretch(values >> (filled_bits - working_bits), (1 << working_bits) - 1)
+    table = stretch(values, highest)
+    return table * np.uint16(257) if working_bits > 8 and table.dtype == np.uint8 else table
+
+
+def to_uint8(image: Image) -> Image:
+    """A full-range image, for showing."""
+    if image.dtype == np.uint8:
+        return image
+    return np.rint(image * (255 / full_scale(image))).astype(np.uint8)
+
+
+def set_depth(images: Iterable[ArrayLike]) -> Depth:
+    """The working depth of a set of arrays, by the rules for files."""
+    return common_depth(measure_levels(as_image(image)) for image in images)
+
+
+def to_depth(image: ArrayLike, depth: Depth) -> Image:
+    """An array at a set's working depth."""
+    pixels = as_image(image)
+    return scale_to_depth(pixels, measure_levels(pixels), depth)

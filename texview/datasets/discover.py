@@ -1,0 +1,194 @@
+"""Find out what a path holds, without decoding any image."""
+
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from texview.datasets import outex
+from texview.datasets.files import PathLike, absolute
+from texview.datasets.folders import Folder, not_an_image
+from texview.datasets.images import is_image_name
+from texview.datasets.layouts import outside, read_class_folders, read_flat_names
+from texview.datasets.listing import Listing, NotASet, counted, in_order, split_named
+from texview.datasets.lists import LIST_SUFFIXES, is_results_table, read_list
+from texview.datasets.model import Skipped, Source, Split
+from texview.errors import TexviewError
+
+__all__ = ["Listing", "NotASet", "discover", "find_images"]
+
+
+def discover(path: PathLike, test: PathLike | None = None, problem: str | None = None) -> Listing:
+    """The samples of a folder, Outex suite, zip or CSV list, sorted by class and then name.
+
+    With `test`, `path` is the training set. Raises `NotASet` where there are images but no classes.
+    """
+    listing = _read_path(absolute(path), problem, ())
+    if problem is not None and not listing.problems:
+        raise TexviewError(f"{listing.name} is not an Outex suite, so it has no problem {problem}.")
+    if test is not None:
+        tested = _read_path(absolute(test), problem, _labels(listing))
+        joined = _join(listing.name, [_side(listing, "train"), _side(tested, "test")])
+        listing = replace(joined, problems=listing.problems, problem=listing.problem)
+    samples = listing.samples
+    if listing.suite == "outex14":
+        samples = tuple(map(outex.with_outex14_lights, samples))
+    return replace(listing, samples=in_order(samples))
+
+
+def find_images(paths: Iterable[PathLike]) -> tuple[list[Source], list[Skipped]]:
+    """The images in files, folders and zips, each once: path by path, and within one in natural order."""
+    sources, skipped = [], []
+    for path in map(absolute, paths):
+        try:
+            root = _open_folder(path)
+        except TexviewError as error:
+            skipped.append(Skipped(str(path), str(error)))
+            continue
+        if root:
+            for folder in root.walk():
+                sources += folder.images
+                skipped += folder.unusable()
+        elif is_image_name(path):
+            sources.append(Source(path))
+        else:
+            skipped.append(not_an_image(Source(path)))
+    return list(dict.fromkeys(sources)), list(dict.fromkeys(skipped))
+
+
+def _open_folder(path: Path) -> Folder | None:
+    """None for a file that is not a zip."""
+    try:
+        path.stat()
+    except (OSError, ValueError) as error:
+        state = "cannot be read" if isinstance(error, PermissionError) else "does not exist"
+        raise TexviewError(f"{path} {state}.") from error
+    if path.is_dir():
+        return Folder.on_disk(path)
+    return Folder.in_zip(path) if path.suffix.lower() == ".zip" else None
+
+
+def _read_path(path: Path, problem: str | None, known: Collection[str]) -> Listing:
+    root = _open_folder(path)
+    if root is None:
+        if is_image_name(path):
+            raise NotASet(f"{path.name} is one image, not a set.")
+        if path.suffix.lower() not in LIST_SUFFIXES:
+            raise TexviewError(
+                f"{path.name} is not a set. Open a folder, an Outex suite, a zip or a CSV list."
+            )
+        listing = read_list(Source(path), Folder.on_disk(path.parent))
+    else:
+        if outex.is_problem(root) and not root.holds_images and root.parent:
+            root, problem = root.parent, problem or root.name
+        listing = _read_folder(root, problem, known)
+        listing = replace(listing, name=root.name, suite=outex.suite_named(root.name, listing.name))
+    if not listing.samples:
+        cause = "".join(f" {entry.path}: {entry.reason}" for entry in listing.skipped[:1])
+        raise TexviewError(f"{path.name} holds no images.{cause}")
+    return listing
+
+
+def _read_folder(root: Folder, problem: str | None, known: Collection[str]) -> Listing:
+    """`known` holds the training classes when this is a test set, which may have only one of them."""
+    if outex.problems_in(root):
+        return outex.read_suite(root, problem)
+    lists = _lists_in(root)
+    if len(lists) == 1 or (lists and all(split_named(listing.name) for listing in lists)):
+        return _from_lists(root, lists)
+    listing = _read_layout(root, problem, known)
+    if lists:
+        names = ", ".join(unused.name for unused in lists)
+        return replace(
+            listing, notes=(*listing.notes, f"None of the lists {names} was used; open one to use it.")
+        )
+    return listing
+
+
+def _read_layout(root: Folder, problem: str | None, known: Collection[str]) -> Listing:
+    filled = [folder for folder in root.folders.values() if folder.holds_images]
+    if not filled and not root.images:
+        unusable = tuple(entry for folder in root.walk() for entry in folder.unusable())
+        return Listing(root.name, skipped=unusable)
+    if {split_named(folder.name) for folder in filled} >= {"train", "test"}:
+        return _read_split_folders(root, filled)
+    if len(filled) > 1 or any(folder.name in known for folder in filled):
+        return read_class_folders(root)
+    if filled and len(root.images) < sum(len(folder.images) for folder in filled[0].walk()):
+        inner = _read_folder(filled[0], problem, known)
+        return replace(inner, skipped=(*inner.skipped, *outside(root, f"It lies outside {filled[0].name}.")))
+    return read_flat_names(root, known)
+
+
+def _read_split_folders(root: Folder, folders: list[Folder]) -> Listing:
+    parts: list[Listing] = []
+    stray = "It lies outside the training and test folders."
+    skipped = outside(root, stray)
+    for folder in sorted(folders, key=lambda folder: split_named(folder.name) != "train"):
+        split = split_named(folder.name)
+        if split is None:
+            skipped += outside(folder, stray, deep=True)
+            continue
+        try:
+            parts.append(_all_in(_read_folder(folder, None, _labels(*parts)), split))
+        except NotASet:
+            if not parts:
+                raise
+            skipped += outside(folder, "Neither its folder nor its name gives a class.", deep=True)
+    tests = [folder.name for folder in folders if split_named(folder.name) == "test"]
+    notes = (f"{' and '.join(tests)} together are the test set.",) if len(tests) > 1 else ()
+    return _join(root.name, [*parts, Listing(root.name, skipped=tuple(skipped), notes=notes)])
+
+
+def _lists_in(root: Folder) -> list[Listing]:
+    """The CSV files of a folder that label images. Any other table that is kept there is passed over."""
+    lists, mistakes = [], []
+    for name, source in root.files.items():
+        if name.lower().endswith((".csv", ".tsv")):
+            try:
+                if not is_results_table(source) and (listing := read_list(source, root)).samples:
+                    lists.append(listing)
+            except TexviewError as error:
+                mistakes.append(error)
+    listed = {sample.source for listing in lists for sample in listing.samples}
+    if listed and 2 * len(listed) < sum(len(folder.images) for folder in root.walk()):
+        with suppress(NotASet):
+            _read_layout(root, None, ())
+            return []
+    return lists
+
+
+def _from_lists(root: Folder, lists: list[Listing]) -> Listing:
+    if len(lists) > 1:
+        lists = [_all_in(listing, split_named(listing.name)) for listing in lists]
+    notes = [f"Labels come from the list {' and '.join(listing.name for listing in lists)}."]
+    listed = {sample.source for listing in lists for sample in listing.samples}
+    if unlisted := sum(source not in listed for folder in root.walk() for source in folder.images):
+        notes.append(f"The list leaves out {counted(unlisted, 'image')} of the folder.")
+    return _join(root.name, [Listing(root.name, notes=tuple(notes)), *lists])
+
+
+def _labels(*listings: Listing) -> set[str]:
+    return {sample.label for listing in listings for sample in listing.samples}
+
+
+def _all_in(listing: Listing, split: Split | None) -> Listing:
+    return replace(listing, samples=tuple(replace(sample, split=split) for sample in listing.samples))
+
+
+def _side(listing: Listing, split: Split) -> Listing:
+    """A set as one side of a pair. If it has a split of its own, only that side of it."""
+    own = tuple(sample for sample in listing.samples if sample.split in (split, None))
+    if own and len(own) < len(listing.samples):
+        note = f"{listing.name} has its own split; only its {len(own):,} {split} images are used."
+        listing = replace(listing, samples=own, notes=(*listing.notes, note))
+    return _all_in(listing, split)
+
+
+def _join(name: str, parts: list[Listing]) -> Listing:
+    return Listing(
+        name,
+        tuple(sample for part in parts for sample in part.samples),
+        tuple(dict.fromkeys(entry for part in parts for entry in part.skipped)),
+        tuple(dict.fromkeys(note for part in parts for note in part.notes)),
+    )

@@ -1,0 +1,102 @@
+"""The formats whose headers Pillow reads. PNG and JPEG are decoded straight into NumPy."""
+
+import io
+import warnings
+from importlib import import_module
+from typing import IO, Any
+
+import imagecodecs
+import numpy as np
+from numpy.typing import NDArray
+from PIL.ImageFile import ImageFile
+
+from texview.datasets.formats import FORMAT_NAMES
+from texview.datasets.raster import Raster, check_size, make_raster, page_notes
+from texview.errors import TexviewError
+
+JPEG_START = b"\xff\xd8"
+_JPEG_END = b"\xff\xd9"
+_ORIENTATION_TAG = 274
+_PLUGINS = {
+    b"\x89PNG": "Png",
+    JPEG_START: "Jpeg",
+    b"BM": "Bmp",
+    b"RIFF": "WebP",
+    b"GIF8": "Gif",
+    b"\x59\xa6\x6a\x95": "Sun",
+    b"P1": "Ppm",
+    b"P4": "Ppm",
+    b"Pf": "Ppm",
+}
+
+# Damaged EXIF data is common and does the picture no harm.
+warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.TiffImagePlugin")
+
+
+def _open(stream: IO[bytes]) -> ImageFile:
+    """Not `PIL.Image.open`, whose lower size limit can only be lifted for the whole process."""
+    start = stream.read(4)
+    stream.seek(0)
+    for signature, plugin in _PLUGINS.items():
+        if start.startswith(signature):
+            image: ImageFile = getattr(import_module(f"PIL.{plugin}ImagePlugin"), f"{plugin}ImageFile")(
+                stream
+            )
+            check_size(*image.size)
+            return image
+    raise TexviewError(f"The file is not an image in a known format ({FORMAT_NAMES}).")
+
+
+def size(stream: IO[bytes]) -> tuple[int, int]:
+    return _open(stream).size
+
+
+def decode(data: bytes) -> Raster:
+    stream = io.BytesIO(data)
+    image = _open(stream)
+    bits = 1 if image.mode == "1" else None
+    if image.format == "PNG":
+        channels = imagecodecs.png_decode(data)
+        sample_bits, color_type = data[24:26]
+        bits = sample_bits if sample_bits < 8 and color_type == 0 else None
+        # Pillow decodes a PNG in order to look for EXIF data, so ask only where there is some.
+        tagged = b"eXIf" in data or "xmp" in image.info or "Raw profile type exif" in image.info
+        return _raster(image, channels, bits, _orientation(image) if tagged else 1)
+    # libjpeg fills in what a truncated file lacks; Pillow reports it.
+    if image.format == "JPEG" and image.mode != "CMYK" and data.rfind(_JPEG_END, stream.tell()) >= 0:
+        channels = imagecodecs.jpeg8_decode(data)
+    else:
+        channels = _channels(image)
+    return _raster(image, channels, bits, _orientation(image))
+
+
+def draft(stream: IO[bytes], side: int) -> Raster:
+    image = _open(stream)
+    image.draft(None, (side, side))
+    return _raster(image, _channels(image), None, _orientation(image))
+
+
+def _channels(image: ImageFile) -> NDArray[Any]:
+    if image.has_transparency_data:
+        return np.asarray(image.convert("RGBA"))
+    if image.mode in ("L", "RGB", "CMYK", "F"):
+        return np.asarray(image)
+    return np.asarray(image.convert("L" if image.mode == "1" else "RGB"))
+
+
+def _orientation(image: ImageFile) -> object:
+    try:
+        return image.getexif().get(_ORIENTATION_TAG)
+    except Exception:  # Pillow has no one error for damaged EXIF data.
+        return 1
+
+
+def _raster(image: ImageFile, channels: NDArray[Any], bits: int | None, orientation: object) -> Raster:
+    return make_raster(
+        channels,
+        cmyk=image.mode == "CMYK",
+        declared_bits=bits,
+        orientation=orientation,
+        icc=image.info.get("icc_profile"),
+        notes=page_notes(getattr(image, "n_frames", 1)),
+    )

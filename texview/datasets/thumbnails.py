@@ -1,0 +1,40 @@
+"""Thumbnails, from the cheapest place that has the pixels."""
+
+from texview.datasets import formats
+from texview.datasets.cache import tile_cache
+from texview.datasets.depth import to_uint8
+from texview.datasets.files import naming
+from texview.datasets.model import Depth, Rect, Source, TextureSet
+from texview.datasets.previews import PREVIEW_SIDE, decode_preview, encode_preview, fit, preview
+from texview.datasets.scanning import to_working
+from texview.errors import TexviewError
+from texview.ops.pixels import Image, as_rgb
+
+
+def thumbnail(texture_set: TextureSet | None, source: Source, side: int = PREVIEW_SIDE) -> Image:
+    """The uncropped picture as (H, W, 3) uint8, its longer side at most `side`. Nothing is enlarged.
+
+    Raises `TexviewError` if the file cannot be read and the set keeps no picture of it.
+    """
+    depth = texture_set.depth if texture_set else Depth()
+    scan = texture_set.scans.get(source) if texture_set else None
+    kept = scan.thumbnail if scan else None
+    if scan and scan.tiles == (source.region or Rect(0, 0, scan.width, scan.height),):
+        tiles = tile_cache.get(scan.digest)
+        if tiles and tiles[0].shape[1] == scan.tiles[0].width:
+            return as_rgb(fit(to_uint8(to_working(tiles, scan, depth, 1)[0]), side))
+    if kept is None or side > PREVIEW_SIDE:
+        try:
+            with naming(source):
+                return preview(formats.decode_draft(source, side), source.region, side, depth=depth)
+        except TexviewError:
+            if kept is None:
+                raise
+    with naming(source), formats.decoding():
+        return fit(decode_preview(kept), side)
+
+
+def thumbnail_bytes(texture_set: TextureSet | None, source: Source) -> bytes:
+    """A JPEG of at most 128 px a side, for `Scan.thumbnail`."""
+    scan = texture_set.scans.get(source) if texture_set else None
+    return scan.thumbnail if scan and scan.thumbnail else encode_preview(thumbnail(texture_set, source))
