@@ -1,0 +1,24 @@
+"""The synthetic demo set. `python -m texview.datasets.demo` draws its images again."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import texview.resources
+from texview.datasets.model import TextureSet
+
+DEMO_LIST = Path(texview.resources.__file__).resolve().parent / "demo" / "demo.csv"
+
+
+def demo_image(label: str, sample: int = 1, light: str = "6500 K") -> Path:
+    """The file of sample 1 to 4 of a class, under "6500 K", "4000 K" or "2856 K"."""
+    return DEMO_LIST.parent / label / f"{sample}_{light.replace(' ', '')}.jpg"
+
+
+FIRST_IMAGE = demo_image("tiles")
+
+
+def load_demo_set() -> TextureSet:
+    # Imported here, so that naming a demo image at start-up loads no decoder.
+    from texview.datasets.loading import load_set
+
+    return replace(load_set(DEMO_LIST), name="Demo set (synthetic)", synthetic=True)
