@@ -1,0 +1,237 @@
+"""Local measurements that do not change when the image is turned, and their moments over an image.
+
+Around each pixel, eight luma samples on a ring are split into angular harmonics: h0, the center minus the
+ring's mean, answers to spots; h1 to edges; h2 to lines and saddles; h3 to three-way junctions. Turning the
+image by θ multiplies hk by exp(ikθ), which leaves its length alone.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from texview.ops.compiled import Array, at, fused_kernel, summing_kernel
+from texview.ops.pixels import Floats
+
+MARGIN = 3
+"""Pixels this near the border are not measured, as their rings would leave the image."""
+
+MAP_NAMES = (
+    *(
+        f"{ring} {name}"
+        for ring in ("fine", "coarse")
+        for name in ("spot", "spot size", "edge", "line", "junction", "bend")
+    ),
+    *("luma", "fine red", "fine yellow", "coarse red", "coarse yellow", "red", "yellow"),
+    *("red size", "yellow size", "fine color size"),
+)
+_MAPS = len(MAP_NAMES)
+_ROWS = 24  # The maps, a row of ones that yields their means, and padding to a multiple of four.
+_CHUNK = 256  # Pixels at a time: all their maps stay in the fastest cache.
+_TINY = np.float32(1e-12)
+
+
+@dataclass(frozen=True)
+class Moments:
+    mean: Floats
+    """(maps,), in the order of `MAP_NAMES`."""
+    covariance: Floats
+    """(maps, maps)."""
+    directions: Array
+    """Complex (2 rings, 4): the means of h1²/|h1|, h2²/|h2|, h3²/|h3| and h2·sign(h0)."""
+
+
+def blur(planes: Floats, spacing: int = 1) -> Floats:
+    """(planes, H, W) through the filter (1, 4, 6, 4, 1) / 16 with taps `spacing` apart, mirrored at borders."""
+    result = np.empty_like(planes)
+    _blur(planes, spacing, result)
+    return result
+
+
+def halve(planes: Floats) -> Floats:
+    """The means of 2×2 blocks of (planes, H, W). An odd last row or column is dropped."""
+    count, height, width = planes.shape
+    result = np.empty((count, height // 2, width // 2), np.float32)
+    _halve(planes, result)
+    return result
+
+
+def map_moments(sharp: Floats, smooth: Floats, radii: tuple[float, float]) -> Moments:
+    """Moments of the maps of one octave, from contiguous float32 (3, H, W) planes of luma, red and yellow.
+
+    The fine ring, of `radii[0]`, reads `sharp`; the coarse one reads `smooth`, which is `blur(sharp)`.
+    """
+    width = sharp.shape[2]
+    products, directions = np.zeros((_ROWS, _ROWS)), np.zeros((2, 8))
+    surround = blur(smooth[1:], 2)
+    flat_planes = (planes.reshape(len(planes), -1) for planes in (sharp, smooth, surround))
+    _accumulate(*flat_planes, width, *_ring_taps(radii, width), products, directions)
+    count = products[_MAPS, _MAPS]
+    lower = np.tril(products[:_MAPS, :_MAPS]) / count
+    mean = products[_MAPS, :_MAPS] / count
+    covariance = lower + np.tril(lower, -1).T - np.outer(mean, mean)
+    return Moments(mean, covariance, directions.view(np.complex128) / count)
+
+
+@lru_cache(maxsize=64)
+def _ring_taps(radii: tuple[float, float], width: int) -> tuple[Array, Array]:
+    """For each ring and sample, the flat offsets of the 4 pixels around it, and its 2 bilinear fractions."""
+    points = np.round(np.outer(radii, np.exp(1j * np.pi / 4 * np.arange(8))), 9)
+    x, y = points.real, -points.imag
+    offsets = [row(y) * width + column(x) for row in (np.floor, np.ceil) for column in (np.floor, np.ceil)]
+    return np.stack(offsets, -1).astype(np.intp), np.stack([x % 1, y % 1], -1).astype(np.float32)
+
+
+@fused_kernel
+def _blur(planes: Array, spacing: int, result: Array) -> None:
+    count, height, width = planes.shape
+    reach = 2 * spacing
+    outer, inner, middle = np.float32(1 / 16), np.float32(4 / 16), np.float32(6 / 16)
+    line = np.empty(width + 2 * reach, np.float32)
+
+    def mirrored(row: int) -> int:
+        return min(max(row, -1 - row), 2 * height - 1 - row)
+
+    for p in range(count):
+        for y in range(height):
+            a, b = planes[p, mirrored(y - reach)], planes[p, mirrored(y - spacing)]
+            c, d, e = planes[p, y], planes[p, mirrored(y + spacing)], planes[p, mirrored(y + reach)]
+            for x in range(width):
+                line[at(x + reach)] = outer * (a[x] + e[x]) + inner * (b[x] + d[x]) + middle * c[x]
+            for x in range(reach):
+                line[reach - 1 - x] = line[reach + x]
+                line[reach + width + x] = line[reach + width - 1 - x]
+            out = result[p, y]
+            for x in range(width):
+                far = line[x] + line[at(x + 2 * reach)]
+                near = line[at(x + spacing)] + line[at(x + reach + spacing)]
+                out[x] = outer * far + inner * near + middle * line[at(x + reach)]
+
+
+@fused_kernel
+def _halve(planes: Array, result: Array) -> None:
+    for p in range(result.shape[0]):
+        for y in range(result.shape[1]):
+            upper, lower, out = planes[p, 2 * y], planes[p, 2 * y + 1], result[p, y]
+            for x in range(len(out)):
+                left, right = at(2 * x), at(2 * x + 1)
+                out[x] = np.float32(0.25) * (upper[left] + upper[right] + lower[left] + lower[right])
+
+
+@summing_kernel
+def _accumulate(
+    sharp: Array,
+    smooth: Array,
+    surround: Array,
+    width: int,
+    offsets: Array,
+    fractions: Array,
+    products: Array,
+    directions: Array,
+) -> None:
+    """The planes are walked as one long row, with a weight of zero at the margins, to keep loops long."""
+    maps, ring = np.zeros(_ROWS * _CHUNK, np.float32), np.zeros(8 * _CHUNK, np.float32)
+    weights = maps[_MAPS * _CHUNK :]
+    first = MARGIN * width + MARGIN
+    end = sharp.shape[1] - first
+    for start in range(first, end, _CHUNK):
+        count = min(_CHUNK, end - start)
+        for i in range(_CHUNK):
+            weights[i] = i < count
+        for gap in range(-(start % width) - MARGIN, count, width):
+            for i in range(max(gap, 0), min(gap + 2 * MARGIN, count)):
+                weights[i] = 0
+        for number in range(2):
+            luma = smooth[0] if number else sharp[0]
+            _sample_ring(luma, start, count, offsets[number], fractions[number], ring)
+            _ring_maps(ring, weights, maps[6 * number * _CHUNK :], directions[number])
+        _color_maps(sharp, smooth, surround, start, count, maps)
+        _add_products(maps, products)
+
+
+@fused_kernel
+def _sample_ring(luma: Array, start: int, count: int, offsets: Array, fractions: Array, ring: Array) -> None:
+    """Each sample minus the center, so that a flat area gives exact zeros."""
+    center = luma[start:]
+    for p in range(8):
+        a, b = luma[start + offsets[p, 0] :], luma[start + offsets[p, 1] :]
+        c, d = luma[start + offsets[p, 2] :], luma[start + offsets[p, 3] :]
+        across, down, out = fractions[p, 0], fractions[p, 1], ring[p * _CHUNK :]
+        for i in range(count):
+            upper, lower = a[i] + across * (b[i] - a[i]), c[i] + across * (d[i] - c[i])
+            out[i] = upper - center[i] + down * (lower - upper)
+
+
+@summing_kernel
+def _ring_maps(ring: Array, weights: Array, maps: Array, directions: Array) -> None:
+    """Sizes are square-rooted, so that a few highlights do not rule the moments."""
+    diagonal, two = np.float32(math.sqrt(0.5)), np.float32(2)
+    edge_x = edge_y = line_x = line_y = junction_x = junction_y = ridge_x = ridge_y = np.float32(0)
+    for i in range(_CHUNK):
+        w = weights[i] * np.float32(1 / 8)
+        s0, s1, s2, s3 = ring[i], ring[i + _CHUNK], ring[i + 2 * _CHUNK], ring[i + 3 * _CHUNK]
+        s4, s5 = ring[i + 4 * _CHUNK], ring[i + 5 * _CHUNK]
+        s6, s7 = ring[i + 6 * _CHUNK], ring[i + 7 * _CHUNK]
+        slant_x, slant_y = diagonal * (s1 - s5 - s3 + s7), diagonal * (s1 - s5 + s3 - s7)
+        h0 = -w * (s0 + s4 + s2 + s6 + s1 + s5 + s3 + s7)
+        x1, y1 = w * (s0 - s4 + slant_x), w * (slant_y + s2 - s6)
+        x2, y2 = w * (s0 + s4 - s2 - s6), w * (s1 + s5 - s3 - s7)
+        x3, y3 = w * (s0 - s4 - slant_x), w * (slant_y - s2 + s6)
+        power1, power2 = x1 * x1 + y1 * y1, x2 * x2 + y2 * y2
+        size1, size2, size3 = np.sqrt(power1), np.sqrt(power2), np.sqrt(x3 * x3 + y3 * y3)
+        maps[i] = h0
+        maps[i + _CHUNK] = np.sqrt(abs(h0))
+        maps[i + 2 * _CHUNK] = np.sqrt(size1)
+        maps[i + 3 * _CHUNK] = np.sqrt(size2)
+        maps[i + 4 * _CHUNK] = np.sqrt(size3)
+        maps[i + 5 * _CHUNK] = ((x1 * x1 - y1 * y1) * x2 + two * x1 * y1 * y2) / (power1 + power2 + _TINY)
+        per1, per2 = np.float32(1) / (size1 + _TINY), np.float32(1) / (size2 + _TINY)
+        per3, sign = np.float32(1) / (size3 + _TINY), h0 / (abs(h0) + np.float32(1e-4))
+        edge_x += (x1 * x1 - y1 * y1) * per1
+        edge_y += two * x1 * y1 * per1
+        line_x += (x2 * x2 - y2 * y2) * per2
+        line_y += two * x2 * y2 * per2
+        junction_x += (x3 * x3 - y3 * y3) * per3
+        junction_y += two * x3 * y3 * per3
+        ridge_x += x2 * sign
+        ridge_y += y2 * sign
+    for n, total in enumerate((edge_x, edge_y, line_x, line_y, junction_x, junction_y, ridge_x, ridge_y)):
+        directions[n] += total
+
+
+@fused_kernel
+def _color_maps(sharp: Array, smooth: Array, surround: Array, start: int, count: int, maps: Array) -> None:
+    for i in range(12 * _CHUNK, _MAPS * _CHUNK if count < _CHUNK else 0):
+        maps[i] = 0
+    for i in range(count):
+        pixel, w = at(start + i), maps[i + _MAPS * _CHUNK]
+        red, yellow = smooth[1, pixel], smooth[2, pixel]
+        fine_red, fine_yellow = w * (sharp[1, pixel] - red), w * (sharp[2, pixel] - yellow)
+        coarse_red, coarse_yellow = w * (red - surround[0, pixel]), w * (yellow - surround[1, pixel])
+        maps[i + 12 * _CHUNK] = w * smooth[0, pixel]
+        maps[i + 13 * _CHUNK] = fine_red
+        maps[i + 14 * _CHUNK] = fine_yellow
+        maps[i + 15 * _CHUNK] = coarse_red
+        maps[i + 16 * _CHUNK] = coarse_yellow
+        maps[i + 17 * _CHUNK] = w * red
+        maps[i + 18 * _CHUNK] = w * yellow
+        maps[i + 19 * _CHUNK] = np.sqrt(abs(coarse_red))
+        maps[i + 20 * _CHUNK] = np.sqrt(abs(coarse_yellow))
+        maps[i + 21 * _CHUNK] = np.sqrt(np.sqrt(fine_red * fine_red + fine_yellow * fine_yellow))
+
+
+@summing_kernel
+def _add_products(maps: Array, products: Array) -> None:
+    """The lower triangle, two rows by four columns at a time so that each load serves several sums."""
+    for row in range(0, _ROWS, 2):
+        upper, lower = maps[row * _CHUNK :], maps[(row + 1) * _CHUNK :]
+        for column in range(0, row + 2, 4):
+            four = maps[column * _CHUNK :]
+            u0 = u1 = u2 = u3 = l0 = l1 = l2 = l3 = np.float32(0)
+            for i in range(_CHUNK):
+                a, b, c, d = four[i], four[i + _CHUNK], four[i + 2 * _CHUNK], four[i + 3 * _CHUNK]
+                u0, u1, u2, u3 = u0 + upper[i] * a, u1 + upper[i] * b, u2 + upper[i] * c, u3 + upper[i] * d
+                l0, l1, l2, l3 = l0 + lower[i] * a, l1 + lower[i] * b, l2 + lower[i] * c, l3 + lower[i] * d
+            for n, total in enumerate((u0, u1, u2, u3, l0, l1, l2, l3)):
+                products[row + n // 4, column + n % 4] += total
