@@ -85,7 +85,7 @@ def _turned_frame(height: int, width: int, degrees: float) -> tuple[int, int, Fl
 @lru_cache
 def _decoding_table(dtype: np.dtype[np.unsignedinteger]) -> Floats:
     levels = np.arange(np.iinfo(dtype).max + 1).astype(dtype)
-    return srgb_to_linear(levels[None])[0].astype(np.float32)
+    return srgb_to_linear(levels[None]).ravel()
 
 
 @lru_cache(maxsize=8)

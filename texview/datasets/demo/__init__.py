@@ -1,12 +1,12 @@
 """The synthetic demo set. `python -m texview.datasets.demo` draws its images again."""
 
 from dataclasses import replace
+from importlib.resources import files
 from pathlib import Path
 
-import texview.resources
 from texview.datasets.model import TextureSet
 
-DEMO_LIST = Path(texview.resources.__file__).resolve().parent / "demo" / "demo.csv"
+DEMO_LIST = Path(str(files("texview.resources"))).resolve() / "demo" / "demo.csv"
 
 
 def demo_image(label: str, sample: int = 1, light: str = "6500 K") -> Path:

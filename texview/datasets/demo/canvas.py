@@ -88,7 +88,7 @@ class Canvas:
     def each(self, column: Floats | Indices, row: Floats | Indices | int = 0) -> Floats:
         """One uniform number in [0, 1) for each whole (column, row): per brick, thread or grain."""
         table = self.rng.random(65521)
-        return table[(np.floor(column) + 251 * np.floor(row)).astype(np.intp) % len(table)]
+        return np.asarray(table[(np.floor(column) + 251 * np.floor(row)).astype(np.intp) % len(table)])
 
     def colors(self, names: str) -> Floats:
         """(n, 3) from hex colors, all shifted a little in this sample's own way."""
@@ -112,7 +112,7 @@ class Canvas:
 def step(value: Floats, start: float, end: float) -> Floats:
     """0 at `start`, rising smoothly to 1 at `end`, which may be the lower of the two."""
     share = np.clip((value - start) / (end - start), 0, 1)
-    return share * share * (3 - 2 * share)
+    return np.asarray(share * share * (3 - 2 * share))
 
 
 def mix(under: ArrayLike, over: ArrayLike, cover: Floats) -> Floats:
