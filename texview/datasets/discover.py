@@ -93,16 +93,16 @@ def _read_folder(root: Folder, problem: str | None, known: Collection[str]) -> L
     """`known` holds the training classes when this is a test set, which may have only one of them."""
     if outex.problems_in(root):
         return outex.read_suite(root, problem)
-    lists = _lists_in(root)
+    lists, remarks = _lists_in(root)
     if len(lists) == 1 or (lists and all(split_named(listing.name) for listing in lists)):
         return _from_lists(root, lists)
-    listing = _read_layout(root, problem, known)
     if lists:
-        names = ", ".join(unused.name for unused in lists)
-        return replace(
-            listing, notes=(*listing.notes, f"None of the lists {names} was used; open one to use it.")
-        )
-    return listing
+        remarks.append(f"There are several lists ({', '.join(unused.name for unused in lists)}); open one.")
+    try:
+        listing = _read_layout(root, problem, known)
+    except NotASet as error:
+        raise NotASet(" ".join([str(error), *remarks])) from error
+    return replace(listing, notes=(*listing.notes, *remarks))
 
 
 def _read_layout(root: Folder, problem: str | None, known: Collection[str]) -> Listing:
@@ -140,22 +140,22 @@ def _read_split_folders(root: Folder, folders: list[Folder]) -> Listing:
     return _join(root.name, [*parts, Listing(root.name, skipped=tuple(skipped), notes=notes)])
 
 
-def _lists_in(root: Folder) -> list[Listing]:
-    """The CSV files of a folder that label images. Any other table that is kept there is passed over."""
-    lists, mistakes = [], []
+def _lists_in(root: Folder) -> tuple[list[Listing], list[str]]:
+    """The CSV files of a folder that label its images, and why any others are passed over."""
+    lists, remarks = [], []
     for name, source in root.files.items():
         if name.lower().endswith((".csv", ".tsv")):
             try:
                 if not is_results_table(source) and (listing := read_list(source, root)).samples:
                     lists.append(listing)
             except TexviewError as error:
-                mistakes.append(error)
+                remarks.append(f"Not used as a list: {error}")
     listed = {sample.source for listing in lists for sample in listing.samples}
     if listed and 2 * len(listed) < sum(len(folder.images) for folder in root.walk()):
         with suppress(NotASet):
             _read_layout(root, None, ())
-            return []
-    return lists
+            return [], [*remarks, f"The list {lists[0].name} leaves out most images, and is not used."]
+    return lists, remarks
 
 
 def _from_lists(root: Folder, lists: list[Listing]) -> Listing:

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from texview.datasets.files import absolute, naming, open_zip, reason
+from texview.datasets.files import absolute, exists, naming, open_zip, reason
 from texview.datasets.images import is_image_name
 from texview.datasets.listing import composed, natural
 from texview.datasets.model import Skipped, Source
+from texview.ops.pool import checkpoint
 
 _SYSTEM_NAMES = {"__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", "@eadir", "$recycle.bin"}
 
@@ -60,6 +61,7 @@ class Folder:
     def _read(self) -> None:
         if not self._unread:
             return
+        checkpoint()
         self._unread = False
         path = self.place.path
         try:
@@ -144,8 +146,9 @@ class Folder:
     def find(self, listed: str) -> Source | None:
         """The file that a list names. If it is not there, the one image that differs only in its suffix."""
         listed = listed.replace("\\", "/")
-        if Path(listed).is_absolute():
-            return Source(absolute(listed)) if os.path.isfile(listed) else None  # noqa: PTH113 (never raises)
+        if listed.startswith("/") or listed[1:3] == ":/":
+            source = Source(absolute(listed))
+            return source if exists(source) else None
         *parents, name = listed.split("/")
         folder: Folder | None = self
         for part in parents:
@@ -154,7 +157,7 @@ class Folder:
             return None
         if exact := folder.file(name):
             return exact
-        converted = folder._stems.get(_loosely(PurePosixPath(name).stem if is_image_name(name) else name), [])
+        converted = folder._stems.get(_loosely(name.rpartition(".")[0] if is_image_name(name) else name), [])
         return converted[0] if len(converted) == 1 else None
 
 

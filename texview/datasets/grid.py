@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from math import ceil, sqrt
+from functools import cached_property
+from itertools import chain
+from math import ceil, inf, sqrt
 from numbers import Integral, Real
-from statistics import median_low
 from typing import TypeAlias
 
 import numpy as np
@@ -38,9 +39,13 @@ class Plan:
     def shrink(self) -> int:
         return self.tiling.shrink or 1
 
+    @cached_property
+    def _longest_whole(self) -> float:
+        return inf if self.tiling.tile_size else max(WHOLE_SIDE, 1.5 * max(self.typical))
+
     def is_oversized(self, size: Size) -> bool:
         """Whether a set of whole images has to cut this one, to keep like compared with like."""
-        return not self.tiling.tile_size and max(size) > max(WHOLE_SIDE, 1.5 * max(self.typical))
+        return max(size) > self._longest_whole
 
 
 def check_tiling(tiling: Tiling) -> None:
@@ -69,10 +74,9 @@ def typical_size(sizes: Sequence[Size]) -> Size:
     """The median long and short sides, lying the way that most images do."""
     if not sizes:
         return DEFAULT_TILE_SIZE, DEFAULT_TILE_SIZE
-    long, short = median_low(map(max, sizes)), median_low(map(min, sizes))
-    return (
-        (long, short) if 2 * sum(width >= height for width, height in sizes) >= len(sizes) else (short, long)
-    )
+    sides = np.fromiter(chain.from_iterable(sizes), int).reshape(-1, 2)
+    short, long = np.quantile(np.sort(sides), 0.5, axis=0, method="lower").tolist()
+    return (long, short) if (sides[:, 0] >= sides[:, 1]).mean() >= 0.5 else (short, long)
 
 
 def make_plan(requested: Tiling, sizes: Sequence[Size]) -> Plan:

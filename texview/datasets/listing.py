@@ -36,8 +36,10 @@ def split_named(name: str) -> Split | None:
 
 
 def composed(name: str) -> str:
-    """One spelling of each accent: macOS stores é as two characters, and others as one."""
-    return unicodedata.normalize("NFC", name)
+    """Printable text with one spelling of each accent: macOS stores é as two characters, others as one."""
+    return unicodedata.normalize(
+        "NFC", name.encode(errors="surrogateescape").decode(errors="backslashreplace")
+    )
 
 
 def natural(name: str) -> str:

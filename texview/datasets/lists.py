@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from typing import TypeAlias
 
@@ -28,15 +29,20 @@ _HEADERS = {
 }
 
 
-def read_text(source: Source) -> str:
-    from charset_normalizer import from_bytes
-
+def list_bytes(source: Source) -> bytes:
     if size_and_time(source)[0] > MAX_LIST_BYTES:
         raise TexviewError(f"A list may have up to {MAX_LIST_BYTES // 10**6} MB.")
-    text = from_bytes(read_bytes(source), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if text is None:
-        raise TexviewError("The file is not text. Save the list as CSV in UTF-8.")
-    return str(text)
+    return read_bytes(source)
+
+
+def read_text(source: Source) -> str:
+    """Spreadsheets save UTF-8, UTF-16 or Windows-1252."""
+    from ftfy import guess_bytes
+
+    try:
+        return guess_bytes(list_bytes(source))[0].removeprefix("\ufeff")
+    except UnicodeError as error:
+        raise TexviewError("The file is not text. Save the list as CSV in UTF-8.") from error
 
 
 def listed_file(name: str, *folders: Folder) -> Source | None:
@@ -57,7 +63,7 @@ def read_list(source: Source, folder: Folder) -> Listing:
         samples: dict[tuple[Source, str | None], tuple[int, Sample]] = {}
         skipped = []
         for line, cells in rows:
-            row = {role: composed(cells[index]) for role, index in columns.items() if index < len(cells)}
+            row = {role: _tidy(cells[index]) for role, index in columns.items() if index < len(cells)}
             name, label, split = row.get("path", ""), row.get("label", ""), row.get("split", "")
             found = listed_file(cells[columns["path"]], folder) if name else None
             if not found:
@@ -89,12 +95,18 @@ def is_results_table(source: Source) -> bool:
     return "confidence" in header or header.count(",") > 30
 
 
+def _tidy(cell: str) -> str:
+    """Spaces of any kind and number look alike in a spreadsheet, so they do not tell labels apart."""
+    return " ".join(composed(cell).replace("\0", "").split())
+
+
 def _label_notes(samples: tuple[Sample, ...]) -> tuple[str, ...]:
     spellings: dict[str, list[str]] = {}
     for label in sorted({sample.label for sample in samples}):
-        spellings.setdefault(label.casefold(), []).append(label)
+        letters = re.sub(r"[\s._-]", "", unicodedata.normalize("NFKC", label).casefold())
+        spellings.setdefault(letters, []).append(label)
     return tuple(
-        f"The labels {' and '.join(labels)} differ only in letter case, and are separate classes."
+        f"The labels {' and '.join(labels)} look alike, and are separate classes."
         for labels in spellings.values()
         if len(labels) > 1
     )

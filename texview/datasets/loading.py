@@ -1,26 +1,24 @@
 """From a listing to a set: decide the tiling, read each image once, and settle the depth."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from texview.datasets import formats
 from texview.datasets.cache import tile_cache
-from texview.datasets.depth import FLOAT_BITS, UNIT_RANGE, common_depth, significant_bits
+from texview.datasets.depth import common_depth
 from texview.datasets.discover import discover
 from texview.datasets.files import PathLike, exists, read_bytes, size_and_time, stamp_of
 from texview.datasets.grid import Plan, Size, check_tiling, make_plan
 from texview.datasets.listing import counted, in_order
-from texview.datasets.model import Depth, Sample, Scan, Skipped, Source, TextureSet, Tiling
-from texview.datasets.scanning import deciding_sizes, scan_source
+from texview.datasets.model import Sample, Scan, Skipped, Source, TextureSet, Tiling
+from texview.datasets.notes import with_image_notes, with_missing_note
+from texview.datasets.scanning import deciding_sizes, oversized, scan_source, sizes_of
 from texview.datasets.tiles import plan_of
 from texview.errors import TexviewError
 from texview.ops.pool import parallel_map
 
 _AUTOMATIC = Tiling()
 _PROBED_HEADERS = 200
-# Notes that start so describe the present images, and are written anew when those change.
-_DEPTH, _IMAGES, _MISSING = "Depth: ", "Images: ", "Missing: "
 
 
 def load_set(
@@ -54,7 +52,10 @@ def build_set(
     """
     requested = base.requested_tiling if tiling is None else tiling
     check_tiling(requested)
-    return _rebuild(base, in_order(samples), classes, requested, base.scans)
+    ordered = in_order(samples)
+    if requested == base.requested_tiling and {sample.source for sample in ordered} == set(base.scans):
+        return replace(base, samples=ordered, classes=_classes(ordered, classes))
+    return _rebuild(base, ordered, classes, requested, base.scans)
 
 
 def refresh_set(texture_set: TextureSet) -> TextureSet:
@@ -82,13 +83,7 @@ def refresh_set(texture_set: TextureSet) -> TextureSet:
             missing.append(source)
         if found is not True:
             scans[source] = found or texture_set.scans[source]
-    notes = _without(texture_set.notes, _MISSING)
-    if missing:
-        notes += (
-            f"{_MISSING}{counted(len(missing), 'image')} cannot be found, such as {missing[0]}. "
-            "Saved features are used instead.",
-        )
-    base = replace(texture_set, notes=notes)
+    base = replace(texture_set, notes=with_missing_note(texture_set.notes, missing))
     return _rebuild(base, base.samples, base.classes, base.requested_tiling, scans)
 
 
@@ -99,14 +94,19 @@ def _rebuild(
     requested: Tiling,
     known: Mapping[Source, Scan],
 ) -> TextureSet:
-    found = {sample.source: known.get(sample.source) for sample in samples}
-    scans = {source: scan for source, scan in found.items() if scan}
-    new = [source for source, scan in found.items() if not scan]
+    # Copies and set operations reuse the hashes of the sources, which are slow to compute.
+    sources = dict.fromkeys(sample.source for sample in samples)
+    scans = dict(known)
+    for source in set(scans) - set(sources):
+        del scans[source]
+    new = [source for source in sources if source not in scans] if len(scans) < len(sources) else []
+    # A file that was skipped before is listed by its new outcome alone.
+    retried = set(map(str, new)) if base.skipped else set()
     failures: dict[Source, str] = {}
     plan = plan_of(base)
     # Headers give a first plan. The decoded images confirm it, or in a rare close case correct it.
     for probed in (_probe(new), []) if new else ([],):
-        wanted = make_plan(requested, deciding_sizes([*_sizes(scans), *probed]))
+        wanted = make_plan(requested, deciding_sizes([*sizes_of(scans), *probed]))
         stale = _stale(scans, plan, wanted)
         if wanted.tiling != plan.tiling and (gone := sum(not exists(source) for source in stale)):
             if requested != base.requested_tiling:
@@ -123,31 +123,25 @@ def _rebuild(
 
     if failures:
         samples = [sample for sample in samples if sample.source not in failures]
-    # A file that was skipped before and has been read since is listed by its new outcome alone.
-    read = {str(source) for source in found if source not in known} if base.skipped else set()
     depth = common_depth(scans.values())
     return replace(
         base,
         samples=tuple(samples),
-        classes=tuple(sorted({*classes, *(sample.label for sample in samples)})),
+        classes=_classes(samples, classes),
         scans=scans,
         skipped=(
-            *(skipped for skipped in base.skipped if skipped.path not in read),
+            *(skipped for skipped in base.skipped if skipped.path not in retried),
             *(Skipped(str(source), reason) for source, reason in failures.items()),
         ),
         requested_tiling=requested,
         tiling=plan.tiling,
         depth=depth,
-        notes=(
-            *_without(base.notes, _DEPTH, _IMAGES),
-            *_depth_notes(scans, depth),
-            *_image_notes(scans, plan),
-        ),
+        notes=with_image_notes(base.notes, scans, depth, plan),
     )
 
 
-def _sizes(scans: Mapping[Source, Scan]) -> list[tuple[Source, Size]]:
-    return [(source, (scan.width, scan.height)) for source, scan in scans.items()]
+def _classes(samples: Iterable[Sample], others: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted({*others, *(sample.label for sample in samples)}))
 
 
 def _probe(sources: Sequence[Source]) -> list[tuple[Source, Size]]:
@@ -163,26 +157,11 @@ def _probe(sources: Sequence[Source]) -> list[tuple[Source, Size]]:
     return [size for sizes in parallel_map(probe, sources[::step]) for size in sizes]
 
 
-def _oversized(scans: Mapping[Source, Scan], plan: Plan) -> list[Source]:
-    return [
-        source
-        for source, scan in scans.items()
-        if scan.tiles[0].width != scan.width or scan.tiles[0].height != scan.height or len(scan.tiles) > 1
-        if plan.is_oversized(source.region[2:] if source.region else (scan.width, scan.height))
-    ]
-
-
 def _stale(scans: Mapping[Source, Scan], old: Plan, new: Plan) -> list[Source]:
     """The sources that the two plans cut differently."""
     if old.tiling != new.tiling:
         return list(scans)
-    if old == new or new.tiling.tile_size:
-        return []
-    return [
-        source
-        for source, size in _sizes(scans)
-        if any(plan.is_oversized(source.region[2:] if source.region else size) for plan in (old, new))
-    ]
+    return [] if old == new else list(dict.fromkeys([*oversized(scans, old), *oversized(scans, new)]))
 
 
 def _scan_into(
@@ -202,33 +181,3 @@ def _scan_into(
             scans.pop(source, None)
         else:
             scans[source] = result
-
-
-def _without(notes: tuple[str, ...], *topics: str) -> tuple[str, ...]:
-    return tuple(note for note in notes if not note.startswith(topics))
-
-
-def _depth_notes(scans: Mapping[Source, Scan], depth: Depth) -> list[str]:
-    kinds = {(significant_bits(scan, depth.wide_bits), scan.bits_guessed) for scan in scans.values()}
-    notes = [
-        f"16-bit files are read as {bits}-bit data where their values say so."
-        for bits, guessed in sorted(kinds)
-        if guessed and bits < 16
-    ]
-    if len({max(bits, 8) for bits, _ in kinds}) > 1 and depth.bits != FLOAT_BITS:
-        notes.append(f"the images differ, and all are scaled to the lowest, {depth.bits} bits.")
-    if depth.float_range != UNIT_RANGE:
-        black, white = depth.float_range
-        notes.append(f"float values from {black:g} to {white:g} are read as black to white.")
-    return [_DEPTH + note for note in notes]
-
-
-def _image_notes(scans: Mapping[Source, Scan], plan: Plan) -> list[str]:
-    counts = Counter(note for scan in scans.values() for note in scan.notes)
-    notes = [f"{note.rstrip('.')} ({counted(count, 'image')})." for note, count in counts.items()]
-    if oversized := _oversized(scans, plan):
-        notes.append(
-            f"Far larger than the rest, and cut into tiles of their size ({counted(len(oversized), 'image')}, "
-            f"such as {oversized[0].name})."
-        )
-    return [_IMAGES + note for note in notes]

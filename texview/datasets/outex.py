@@ -8,7 +8,7 @@ from texview.datasets.files import naming
 from texview.datasets.folders import Folder
 from texview.datasets.images import is_image_name
 from texview.datasets.listing import Listing, counted
-from texview.datasets.lists import Row, listed_file, missing, read_text
+from texview.datasets.lists import Row, list_bytes, listed_file, missing
 from texview.datasets.model import Sample, Source, Split
 from texview.errors import TexviewError
 
@@ -59,7 +59,9 @@ def read_suite(root: Folder, problem: str | None) -> Listing:
         assert source
         list_name = f"{folder.name}/{source.name}"
         count, rows = _rows(source)
-        if count not in (None, len(rows)):
+        if not rows:
+            notes.append(f"{list_name} is empty.")
+        elif count not in (None, len(rows)):
             notes.append(f"{list_name} says that it has {count} rows, but has {len(rows)}.")
         for line, (name, *labels) in rows:
             if not labels:
@@ -93,7 +95,10 @@ def _number(label: str) -> str:
 def _rows(source: Source) -> tuple[int | None, list[Row]]:
     """The row count that a list starts with, if it does, and its rows."""
     with naming(source):
-        lines = enumerate(read_text(source).splitlines(), 1)
+        try:
+            lines = enumerate(list_bytes(source).decode("utf-8-sig").splitlines(), 1)
+        except UnicodeError as error:
+            raise TexviewError("An Outex list is plain text. Save it as ASCII or UTF-8.") from error
     rows = [(line, words) for line, text in lines if (words := re.findall(r'[^\s,;"\x1a]+', text))]
     rows = [row for row in rows if not row[1][0].startswith("#")]
     if rows and len(rows[0][1]) == 1 and rows[0][1][0].isdecimal():

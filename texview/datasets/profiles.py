@@ -9,9 +9,11 @@ import numpy as np
 import PIL.Image
 
 from texview.ops.pixels import Image
+from texview.ops.pool import parallel_map
 
 Space: TypeAlias = Literal["gray", "rgb", "cmyk"]
 _MODES = {"gray": "L", "rgb": "RGB", "cmyk": "CMYK"}
+_STRIP_PIXELS = 1 << 19
 
 
 class Profile:
@@ -30,6 +32,13 @@ class Profile:
 
     def to_srgb(self, pixels: Image) -> Image:
         """Gray stays gray; RGB and CMYK become RGB."""
+        rows = max(_STRIP_PIXELS // pixels.shape[1], 1)
+        if len(pixels) <= rows:
+            return self._convert(pixels)
+        strips = [pixels[top : top + rows] for top in range(0, len(pixels), rows)]
+        return np.concatenate(parallel_map(self._convert, strips))
+
+    def _convert(self, pixels: Image) -> Image:
         pixels = np.ascontiguousarray(pixels)
         if pixels.dtype == np.uint8:
             picture = PIL.Image.frombytes(_MODES[self._space], pixels.shape[1::-1], pixels.data)

@@ -5,7 +5,7 @@ needs no depth, and `to_working` the rest. Tiles of more than 8 bits are shrunk 
 after their depth is lowered, so that they round exactly as an 8-bit copy would.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -40,6 +40,19 @@ def scan_source(source: Source, plan: Plan) -> tuple[Scan, list[Image]]:
         thumbnail=encode_preview(preview(raster, source.region, quick=True)) if large else None,
     )
     return scan, tiles
+
+
+def sizes_of(scans: Mapping[Source, Scan]) -> list[tuple[Source, Size]]:
+    return [(source, (scan.width, scan.height)) for source, scan in scans.items()]
+
+
+def oversized(scans: Mapping[Source, Scan], plan: Plan) -> list[Source]:
+    """The sources that a set of whole images cuts into tiles."""
+    return [
+        source
+        for source, scan in scans.items()
+        if plan.is_oversized(source.region[2:] if source.region else (scan.width, scan.height))
+    ]
 
 
 def deciding_sizes(sizes: Iterable[tuple[Source, Size]]) -> list[Size]:

@@ -17,7 +17,15 @@ from texview.datasets.files import naming
 from texview.datasets.grid import Plan, typical_size, working_area
 from texview.datasets.model import Depth, Rect, Scan, Source, TextureSet, Tiling
 from texview.datasets.raster import Mask, shrink
-from texview.datasets.scanning import cut, deciding_sizes, digest_of, narrowed, scan_source, to_working
+from texview.datasets.scanning import (
+    cut,
+    deciding_sizes,
+    digest_of,
+    narrowed,
+    scan_source,
+    sizes_of,
+    to_working,
+)
 from texview.errors import TexviewError
 from texview.ops.pixels import Image
 
@@ -28,9 +36,7 @@ _plans: WeakKeyDictionary[TextureSet, Plan] = WeakKeyDictionary()
 
 def plan_of(texture_set: TextureSet) -> Plan:
     if texture_set not in _plans:
-        sizes = deciding_sizes(
-            (source, (scan.width, scan.height)) for source, scan in texture_set.scans.items()
-        )
+        sizes = deciding_sizes(sizes_of(texture_set.scans))
         _plans[texture_set] = Plan(texture_set.tiling, typical_size(sizes))
     return _plans[texture_set]
 

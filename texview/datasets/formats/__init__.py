@@ -30,7 +30,11 @@ def _format(start: bytes) -> _Format:
     """The module for a file that starts so. Each imports its own library, on first use."""
     if not start:
         raise TexviewError("The file is empty.")
-    if start.startswith((b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")):
+    if start.startswith(b"\x89PNG"):
+        name = "png"
+    elif start.startswith(b"BM"):
+        name = "bmp"
+    elif start.startswith((b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")):
         name = "tiff"
     elif start[4:8] == b"ftyp":
         name = "heif"

@@ -1,4 +1,4 @@
-"""The formats whose headers Pillow reads. PNG and JPEG are decoded straight into NumPy."""
+"""The formats whose headers Pillow reads. JPEG is decoded straight into NumPy, which is quicker."""
 
 import io
 import warnings
@@ -8,6 +8,7 @@ from typing import IO, Any
 import imagecodecs
 import numpy as np
 from numpy.typing import NDArray
+from PIL.Image import Image
 from PIL.ImageFile import ImageFile
 
 from texview.datasets.formats import FORMAT_NAMES
@@ -33,47 +34,38 @@ _PLUGINS = {
 warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.TiffImagePlugin")
 
 
-def _open(stream: IO[bytes]) -> ImageFile:
+def open_header(stream: IO[bytes]) -> ImageFile:
     """Not `PIL.Image.open`, whose lower size limit can only be lifted for the whole process."""
     start = stream.read(4)
     stream.seek(0)
     for signature, plugin in _PLUGINS.items():
         if start.startswith(signature):
-            image: ImageFile = getattr(import_module(f"PIL.{plugin}ImagePlugin"), f"{plugin}ImageFile")(
-                stream
-            )
+            reader = getattr(import_module(f"PIL.{plugin}ImagePlugin"), f"{plugin}ImageFile")
+            image: ImageFile = reader(stream)
             check_size(*image.size)
             return image
     raise TexviewError(f"The file is not an image in a known format ({FORMAT_NAMES}).")
 
 
 def size(stream: IO[bytes]) -> tuple[int, int]:
-    return _open(stream).size
+    return open_header(stream).size
 
 
 def decode(data: bytes) -> Raster:
     stream = io.BytesIO(data)
-    image = _open(stream)
-    bits = 1 if image.mode == "1" else None
-    if image.format == "PNG":
-        channels = imagecodecs.png_decode(data)
-        sample_bits, color_type = data[24:26]
-        bits = sample_bits if sample_bits < 8 and color_type == 0 else None
-        # Pillow decodes a PNG in order to look for EXIF data, so ask only where there is some.
-        tagged = b"eXIf" in data or "xmp" in image.info or "Raw profile type exif" in image.info
-        return _raster(image, channels, bits, _orientation(image) if tagged else 1)
+    image = open_header(stream)
     # libjpeg fills in what a truncated file lacks; Pillow reports it.
     if image.format == "JPEG" and image.mode != "CMYK" and data.rfind(_JPEG_END, stream.tell()) >= 0:
         channels = imagecodecs.jpeg8_decode(data)
     else:
         channels = _channels(image)
-    return _raster(image, channels, bits, _orientation(image))
+    return described_by(image, channels, 1 if image.mode == "1" else None)
 
 
 def draft(stream: IO[bytes], side: int) -> Raster:
-    image = _open(stream)
+    image = open_header(stream)
     image.draft(None, (side, side))
-    return _raster(image, _channels(image), None, _orientation(image))
+    return described_by(image, _channels(image))
 
 
 def _channels(image: ImageFile) -> NDArray[Any]:
@@ -86,17 +78,19 @@ def _channels(image: ImageFile) -> NDArray[Any]:
 
 def _orientation(image: ImageFile) -> object:
     try:
-        return image.getexif().get(_ORIENTATION_TAG)
+        # Pillow would decode a whole PNG in order to look for EXIF data.
+        return Image.getexif(image).get(_ORIENTATION_TAG)
     except Exception:  # Pillow has no one error for damaged EXIF data.
         return 1
 
 
-def _raster(image: ImageFile, channels: NDArray[Any], bits: int | None, orientation: object) -> Raster:
+def described_by(image: ImageFile, channels: NDArray[Any], bits: int | None = None) -> Raster:
+    """`channels` with the metadata of `image`."""
     return make_raster(
         channels,
         cmyk=image.mode == "CMYK",
         declared_bits=bits,
-        orientation=orientation,
+        orientation=_orientation(image),
         icc=image.info.get("icc_profile"),
         notes=page_notes(getattr(image, "n_frames", 1)),
     )

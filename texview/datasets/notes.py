@@ -1,0 +1,50 @@
+"""The notes of a set that describe its present images, and are written anew when those change."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from texview.datasets.depth import UNIT_RANGE, Levels, significant_bits
+from texview.datasets.grid import Plan
+from texview.datasets.listing import counted
+from texview.datasets.model import Depth, Scan, Source
+from texview.datasets.scanning import oversized
+
+# Each note starts with its topic, which is how an outdated one is found.
+_DEPTH, _IMAGES, _MISSING = "Depth: ", "Images: ", "Missing: "
+
+
+def with_missing_note(notes: tuple[str, ...], missing: Sequence[Source]) -> tuple[str, ...]:
+    texts = [
+        f"{counted(len(missing), 'image')} of the set cannot be found, such as {first}."
+        for first in missing[:1]
+    ]
+    return _with_topic(notes, _MISSING, texts)
+
+
+def with_image_notes(
+    notes: tuple[str, ...], scans: Mapping[Source, Scan], depth: Depth, plan: Plan
+) -> tuple[str, ...]:
+    counts = Counter(note for scan in scans.values() for note in scan.notes)
+    texts = [f"{note.rstrip('.')} ({counted(count, 'image')})." for note, count in counts.items()]
+    if large := oversized(scans, plan):
+        which = f"{counted(len(large), 'image')}, such as {large[0].name}"
+        texts.append(f"Far larger than the rest, and cut into tiles of their size ({which}).")
+    return _with_topic(_with_topic(notes, _DEPTH, _depth_texts(scans, depth)), _IMAGES, texts)
+
+
+def _depth_texts(scans: Mapping[Source, Scan], depth: Depth) -> list[str]:
+    # Black says nothing about the bits of a file.
+    kinds = {(scan.bits, scan.bits_guessed) for scan in scans.values() if scan.value_range[1]}
+    read_as = {kind: significant_bits(Levels(*kind, UNIT_RANGE), depth.wide_bits) for kind in kinds}
+    narrow = sorted({bits for (_, guessed), bits in read_as.items() if guessed and bits < 16})
+    texts = [f"16-bit files whose values fit in {bits} bits are read as {bits}-bit data." for bits in narrow]
+    if len({max(bits, 8) for bits in read_as.values()}) > 1:
+        texts.append(f"The images differ, and all are scaled to the lowest, {depth.bits} bits.")
+    if depth.float_range != UNIT_RANGE:
+        black, white = depth.float_range
+        texts.append(f"Float values from {black:g} to {white:g} are read as black to white.")
+    return texts
+
+
+def _with_topic(notes: tuple[str, ...], topic: str, texts: list[str]) -> tuple[str, ...]:
+    return (*(note for note in notes if not note.startswith(topic)), *(topic + text for text in texts))
