@@ -1,0 +1,40 @@
+"""How kernels are compiled and fed.
+
+Numba's cache notices edits only to a kernel's own file, so a kernel never calls one in another file.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+at = np.uintp
+"""Marks an index as not negative. Numba's check for negative ones keeps a loop from being vectorized."""
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function`, with arithmetic exactly as written."""
+    return cast(Function, njit(nogil=True, cache=True, error_model="numpy", fastmath=False)(function))
+
+
+def fused_kernel(function: Function) -> Function:
+    """Compile `function`, letting it fuse a multiplication with an addition."""
+    return cast(Function, njit(nogil=True, cache=True, error_model="numpy", fastmath={"contract"})(function))
+
+
+def summing_kernel(function: Function) -> Function:
+    """Compile `function`, letting it also reorder sums, without which no float sum is vectorized."""
+    freedoms = {"contract", "reassoc", "nsz"}
+    return cast(Function, njit(nogil=True, cache=True, error_model="numpy", fastmath=freedoms)(function))
+
+
+def flat(array: Array) -> Array:
+    """`array` as 1-D, contiguous and read-only, so that one compilation serves every memory layout."""
+    view = array.ravel()
+    view.setflags(write=False)
+    return view

@@ -1,0 +1,35 @@
+"""Work on an image in bands of rows that fit the cache and share out among threads."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from texview.ops.pixels import Image
+from texview.ops.pool import Result, checkpoint, parallel_map
+
+STRIP_PIXELS = 1 << 17
+
+
+def map_strips(
+    function: Callable[[slice], Result], height: int, width: int, pixels: int = STRIP_PIXELS
+) -> list[Result]:
+    """`function` of each band of about `pixels` pixels, top to bottom. A small image is one band."""
+    count = min(height, -(-height * width // pixels))
+    if count <= 1:
+        checkpoint()
+        return [function(slice(0, height))]
+    count = min(height, count + count % 2)  # an odd one out would leave a thread idle
+    return parallel_map(
+        function, [slice(height * i // count, height * (i + 1) // count) for i in range(count)]
+    )
+
+
+def convert_strips(
+    convert: Callable[[Image, NDArray[Any]], object], image: Image, shape: tuple[int, ...], dtype: DTypeLike
+) -> NDArray[Any]:
+    """A new array, filled band by band through `convert(band of image, the same band flattened)`."""
+    result = np.empty(shape, dtype)
+    map_strips(lambda rows: convert(image[rows], result[rows].reshape(-1)), *image.shape[:2])
+    return result
