@@ -35,7 +35,7 @@ class Measures:
     anisotropy: float | None = None
     """1 − width / length of the texture's typical feature: 0 for round blobs, 1 for stripes."""
     grain_size: float | None = None
-    """The commonest width of the bright details, or of the dark ones where those stand out far more."""
+    """The commonest width of the bright details, or of the dark ones where those are far more alike."""
 
 
 def measure_texture(
@@ -64,8 +64,7 @@ def measure_texture(
     # About the relative error of a variogram: the texture's range over the image's side.
     chance = 1.5 * float(np.median(ranges.clip(max=2 * ranges.min()))) / np.sqrt(height * width)
     direction = long_axis if anisotropy >= min(max(_MIN_ANISOTROPY, 4 * chance), 0.9) else None
-    repeats = {row: repeat for row in range(4) if (repeat := _repeat(curves[row] / sill, chance))}
-    period, period_direction = _period(repeats, direction, anisotropy)
+    period, period_direction = _period(curves / sill, chance, direction, anisotropy)
     grain_size = _grain_size(np.atleast_2d(granulometry), np.asarray(sizes), direction)
     return Measures(period, period_direction, direction, anisotropy, grain_size)
 
@@ -114,9 +113,9 @@ def _half_turn(degrees: float) -> float:
 
 
 def _across(direction: float) -> list[tuple[int, float]]:
-    """The two rows most nearly across `direction`, best first, and how far across one step of each goes."""
+    """The rows, most nearly across `direction` first, and how far across one step of each goes."""
     sines = np.abs(np.sin(np.radians(_ANGLES - direction)))
-    return [(int(row), float(sines[row] * _STEP_LENGTHS[row])) for row in np.argsort(-sines)[:2]]
+    return [(int(row), float(sines[row] * _STEP_LENGTHS[row])) for row in np.argsort(-sines)]
 
 
 class _Dip(NamedTuple):
@@ -125,16 +124,22 @@ class _Dip(NamedTuple):
 
 
 def _period(
-    repeats: dict[int, _Dip], direction: float | None, anisotropy: float
+    curves: Floats, chance: float, direction: float | None, anisotropy: float
 ) -> tuple[float, float] | tuple[None, None]:
+    repeats = {row: repeat for row, curve in enumerate(curves) if (repeat := _repeat(curve, chance))}
     if direction is not None:
-        for row, step in _across(direction)[: 2 if anisotropy >= _STRIPE_ANISOTROPY else 1]:
+        for row, step in _across(direction)[: 3 if anisotropy >= _STRIPE_ANISOTROPY else 1]:
             if row in repeats:
                 return repeats[row].lag * step, _half_turn(direction + 90)
     if not repeats:
         return None, None
     # A grid also repeats along its diagonals, so the axes win unless those are far clearer.
     row = max(repeats, key=lambda row: round(repeats[row].depth / (4 if row % 2 else 1), 2))
+    if row % 2:
+        # Even a faint dip at the same lag on an axis shows that this is the diagonal of a grid.
+        for axis in (0, 2):
+            if any(abs(dip.lag / repeats[row].lag - 1) < 0.04 for dip in _dips(curves[axis])):
+                return repeats[row].lag, float(_ANGLES[axis])
     return float(repeats[row].lag * _STEP_LENGTHS[row]), float(_ANGLES[row])
 
 
@@ -147,11 +152,14 @@ def _repeat(curve: Floats, chance: float) -> _Dip | None:
         lag, count = first.lag, 1
         for dip in dips:
             # Each further multiple pins the lag down better.
-            if abs(dip.lag - (count + 1) * lag) <= max(0.75, 0.16 * lag):
+            is_next = abs(dip.lag - (count + 1) * lag) <= max(0.75, 0.16 * lag)
+            if is_next and dip.depth >= first.depth / 3:
                 count += 1
                 lag = dip.lag / count
         in_reach = int((len(curve) - 1) / lag - 0.16)
         needed = max(_MIN_DIPS[min(count, 3)], (12 - 2 * min(count, 3)) * chance)
+        if count == 1 and curve[round(lag) - 1] > curve.mean() - _MIN_DIPS[3]:
+            continue  # Grains that merely keep their distance overshoot the sill and fall back to it.
         if count >= min(in_reach, 3) and first.depth >= min(needed, _SURE_DIP):
             return _Dip(lag, first.depth)
     return None
@@ -172,7 +180,8 @@ def _dips(curve: Floats) -> list[_Dip]:
 
 
 class _Peak(NamedTuple):
-    height: float
+    sharpness: float
+    """Its height as a share of the whole distribution."""
     width: float
 
 
@@ -185,7 +194,7 @@ def _grain_size(curves: Floats, sizes: Floats, direction: float | None) -> float
     bright = _peak(curve[sizes > 0], sizes[sizes > 0])
     dark = _peak(curve[sizes < 0][::-1], -sizes[sizes < 0][::-1])
     # Between bright grains lie dark gaps, which make a peak of their own.
-    peak = dark if dark and (not bright or dark.height > 1.5 * bright.height) else bright
+    peak = dark if dark and (not bright or dark.sharpness > 1.7 * bright.sharpness) else bright
     return peak.width * step if peak else None
 
 
@@ -201,4 +210,5 @@ def _peak(curve: Floats, sizes: Floats) -> _Peak | None:
         return None
     crest = slice(low[low < top].max(initial=0) + 1, low[low > top].min())
     # An element of size ℓ removes what is at most 2ℓ pixels wide.
-    return _Peak(float(values[top]), 2 * float(np.average(centers[crest], weights=values[crest])) + 0.5)
+    width = 2 * float(np.average(centers[crest], weights=values[crest])) + 0.5
+    return _Peak(float(values[top] / values.sum()), width)
