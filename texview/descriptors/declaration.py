@@ -44,3 +44,4 @@ class Descriptor:
     k: int = 1
     learning: Learning | None = None
     version: int = 1
+    uses_color_contrast: bool = False

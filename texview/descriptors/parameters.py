@@ -1,6 +1,7 @@
 """Typed parameters. Descriptors that share one share its value."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, NoReturn
@@ -32,20 +33,19 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Number(Parameter):
-    """Whole if its default is an int."""
+    """Where the default is None, the number may be left out."""
 
     minimum: float
     maximum: float
-
-    @property
-    def whole(self) -> bool:
-        return isinstance(self.default, int)
+    whole: bool = True
 
     @property
     def allowed(self) -> str:
         return f"a {'whole ' if self.whole else ''}number from {self.minimum:g} to {self.maximum:g}"
 
     def check(self, value: object) -> Any:
+        if self.default is None and (value is None or str(value).strip().lower() in ("", "auto")):
+            return None
         try:
             number = (
                 float(value) if isinstance(value, Real | str) and not isinstance(value, bool) else math.nan
@@ -66,8 +66,18 @@ class Choice(Parameter):
         return "one of " + ", ".join(self.choices)
 
     def check(self, value: object) -> Any:
-        choice = str(value).strip().lower()
+        choice = self.default if value is None else str(value).strip().lower()
         return choice if choice in self.choices else self.refuse(value)
+
+
+@dataclass(frozen=True)
+class Flag(Parameter):
+    @property
+    def allowed(self) -> str:
+        return "true or false"
+
+    def check(self, value: object) -> Any:
+        return value if isinstance(value, bool) else self.refuse(value)
 
 
 @dataclass(frozen=True)
@@ -91,3 +101,19 @@ class Numbers(Parameter):
         if numbers.size != self.count or not np.isfinite(numbers).all():
             self.refuse(value)
         return tuple(numbers.tolist())
+
+
+def check_values(
+    parameters: Mapping[str, Parameter], values: Mapping[str, object], owner: str
+) -> dict[str, Any]:
+    """A checked value for each of `parameters`: the given one, else its default."""
+    for name in values.keys() - parameters.keys():
+        raise TexviewError(f"{owner} has no parameter {name!r}; it takes {', '.join(parameters) or 'none'}.")
+    return {
+        name: parameter.check(values[name]) if name in values else parameter.default
+        for name, parameter in parameters.items()
+    }
+
+
+def by_name(*parameters: Parameter) -> dict[str, Parameter]:
+    return {parameter.name: parameter for parameter in parameters}

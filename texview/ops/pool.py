@@ -43,6 +43,7 @@ class Task:
 
 
 _task: ContextVar[Task | None] = ContextVar("task", default=None)
+_whole: ContextVar[Progress | None] = ContextVar("whole", default=None)
 _threads: ContextVar[int] = ContextVar("threads", default=CORES)
 _executor = ThreadPoolExecutor(CORES, thread_name_prefix="texview")
 
@@ -79,7 +80,15 @@ def report(stage: str, done: int, total: int) -> None:
     """Tell the running task how far it is, and stop here if it was canceled."""
     checkpoint()
     if task := _task.get():
-        task.on_progress(Progress(stage, done, total))
+        task.on_progress(_whole.get() or Progress(stage, done, total))
+
+
+@contextmanager
+def part_of(stage: str, done: int, total: int) -> Iterator[None]:
+    """Inside the block, progress is that of the larger job, not of each step in it."""
+    with _setting(_whole, _whole.get() or Progress(stage, done, total)):
+        report(stage, done, total)
+        yield
 
 
 def parallel_map(
@@ -98,9 +107,11 @@ def parallel_map(
         try:
             while not failed.is_set() and (index := next(turns, None)) is not None:
                 checkpoint()
-                results[index] = function(pending[index])
                 if stage:
-                    report(stage, len(results), len(pending))
+                    with part_of(stage, len(results), len(pending)):
+                        results[index] = function(pending[index])
+                else:
+                    results[index] = function(pending[index])
         except BaseException:
             failed.set()
             raise

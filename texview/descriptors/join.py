@@ -1,0 +1,84 @@
+"""One descriptor made of several, with weights."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from texview.descriptors.declaration import Descriptor, Embedding, Learning, Values
+from texview.descriptors.parameters import by_name
+from texview.descriptors.patch import Patch
+from texview.descriptors.registry import spell
+from texview.ops.pixels import Floats, Indices
+
+
+def join(parts: list[tuple[Descriptor, float]], values: Values) -> Descriptor:
+    """The parts side by side, scaled so that equal weights give them equal say.
+
+    Each unsigned part is scaled to sum to its weight. Where a part is signed, every part is scaled on
+    each training fold to a spread of its weight instead, and the distance is Euclidean.
+    """
+    members = [part for part, _ in parts]
+    if len(parts) == 1:
+        return members[0]
+    signed = any(part.signed for part in members)
+
+    def blocks(patch: Patch, values: Values) -> list[Floats]:
+        return [_block(part, patch, values) * (1 if signed else weight) for part, weight in parts]
+
+    def smallest_side(values: Values) -> tuple[int, str]:
+        return max(part.smallest_side(values) for part in members)
+
+    @cache
+    def boundaries() -> list[int]:
+        side = smallest_side(values)[0]
+        blank = Patch(np.zeros((side, side, 3), np.uint8))
+        return list(np.cumsum([len(block) for block in blocks(blank, values)])[:-1])
+
+    def fit(features: Floats, labels: Indices, photos: Indices) -> Embedding:
+        columns = np.split(features, boundaries(), axis=2)
+        embeddings = [
+            _fit_block(part, weight, block, labels, photos, shares_copies=part.learning is leader)
+            for (part, weight), block in zip(parts, columns, strict=True)
+        ]
+        return lambda rows: np.hstack(
+            [
+                embed(block)
+                for embed, block in zip(embeddings, np.split(rows, boundaries(), axis=1), strict=True)
+            ]
+        )
+
+    leader = next((part.learning for part in members if part.learning), Learning(fit))
+    distances = {part.distance for part in members}
+    return Descriptor(
+        spell(parts),
+        "; ".join(part.summary for part in members),
+        lambda patch, values: np.concatenate(blocks(patch, values)),
+        tuple(by_name(*(parameter for part in members for parameter in part.parameters)).values()),
+        smallest_side,
+        signed,
+        "euclidean" if signed else distances.pop() if len(distances) == 1 else "chi2",
+        min(part.k for part in members),
+        replace(leader, fit=fit) if signed else None,
+        sum(part.version for part in members),
+        any(part.uses_color_contrast for part in members),
+    )
+
+
+def _block(part: Descriptor, patch: Patch, values: Values) -> Floats:
+    vector = part.extract(patch, values)
+    if part.signed:
+        return vector
+    total = vector.sum()
+    return vector / total if total else np.full(len(vector), 1 / len(vector))
+
+
+def _fit_block(
+    part: Descriptor, weight: float, block: Floats, labels: Indices, photos: Indices, shares_copies: bool
+) -> Embedding:
+    embed: Embedding = np.asarray if part.signed else np.sqrt
+    if part.learning:
+        # The copies were made for one part, and might show another the wrong changes to ignore.
+        embed = part.learning.fit(block if shares_copies else block[:, :1], labels, photos)
+    scale = weight / (np.sqrt(embed(block[:, 0]).var(axis=0).sum()) or 1)
+    return lambda rows: embed(rows) * scale
