@@ -1,0 +1,142 @@
+"""Labels for new images, from a training set."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from texview.datasets.model import Sample, Scan, Skipped, Source, TextureSet
+from texview.datasets.stamps import has_changed
+from texview.datasets.tiles import cut_query
+from texview.errors import TexviewError
+from texview.learn.confidence import Calibration, calibrate, runner_up
+from texview.learn.features import FeatureTable, describe_tiles, feature_table, training_features
+from texview.learn.groups import photo_numbers
+from texview.learn.method import Method
+from texview.learn.neighbors import SHOWN_NEIGHBORS, Index, Neighbor
+from texview.learn.store import FeatureStore, shelf_key
+from texview.ops.pixels import Floats
+from texview.ops.pool import parallel_map
+
+
+@dataclass(frozen=True)
+class Prediction:
+    source: Source
+    label: str
+    confidence: float
+    runner_up: str | None
+    unfamiliar: bool
+    neighbors: tuple[Neighbor, ...]
+    scan: Scan
+    confirmed: str | None = None
+    """The label that the user accepted or gave."""
+
+    @property
+    def final_label(self) -> str:
+        return self.confirmed or self.label
+
+    def __str__(self) -> str:
+        return f"{self.source}: {self.final_label}, {self.confidence:.0%}{', unfamiliar' * self.unfamiliar}"
+
+
+def training_samples(texture_set: TextureSet) -> list[Sample]:
+    """The test side of a set's own split never trains."""
+    return [sample for sample in texture_set.samples if sample.split != "test"]
+
+
+@dataclass(frozen=True, eq=False)
+class Classifier:
+    method: Method
+    store: FeatureStore
+    table: FeatureTable
+    index: Index
+    k: int
+    calibration: Calibration
+
+    @classmethod
+    def uncalibrated(
+        cls, texture_set: TextureSet, method: Method, store: FeatureStore, samples: Sequence[Sample]
+    ) -> Self:
+        if len({sample.label for sample in samples}) < 2:
+            raise TexviewError("Classifying needs training images of at least two classes.")
+        table = feature_table(texture_set, samples, method.recipe, store)
+        labels = table.labels[table.owners]
+        features = training_features(table, np.arange(len(table.samples)), method.recipe, store)
+        index = Index(method, features, labels, photo_numbers(texture_set, table.samples)[table.owners])
+        k = method.voters(int(np.unique(labels, return_counts=True)[1].min()), len(labels))
+        return cls(method, store, table, index, k, Calibration())
+
+    @classmethod
+    def train(cls, texture_set: TextureSet, method: Method, store: FeatureStore) -> Self:
+        classifier = cls.uncalibrated(texture_set, method, store, training_samples(texture_set))
+        return replace(classifier, calibration=calibrate(classifier.table, method, store))
+
+    @property
+    def texture_set(self) -> TextureSet:
+        return self.table.texture_set
+
+    def without(self, source: Source) -> "Classifier":
+        """This classifier as if it had never seen the photo of `source`, any part of it, or a copy."""
+        whole = replace(source, region=None)
+        scans = self.texture_set.scans
+        digests = set()
+        for each in {source, whole}:
+            with suppress(TexviewError):  # A photo with no usable tile has no copy in the set.
+                digests.add((scans.get(each) or cut_query(self.texture_set, each)[0]).digest)
+        others = [
+            sample
+            for sample in self.table.samples
+            if replace(sample.source, region=None) != whole and scans[sample.source].digest not in digests
+        ]
+        if len(others) == len(self.table.samples):
+            return self
+        retrained = Classifier.uncalibrated(self.texture_set, self.method, self.store, others)
+        return replace(retrained, calibration=self.calibration)
+
+    def classify(self, source: Source, earlier: Prediction | None = None) -> Prediction:
+        """An `earlier` prediction for an unchanged file saves decoding it."""
+        shelf = self.store.shelf(shelf_key(self.texture_set, self.method.recipe))
+        unchanged = earlier is not None and not has_changed(source, earlier.scan.stamp)
+        if earlier and unchanged and earlier.scan.digest in shelf.rows:
+            scan = earlier.scan
+        else:
+            scan, tiles = cut_query(self.texture_set, source)
+            shelf.rows[scan.digest] = describe_tiles(tiles, self.method.recipe)
+        return self._judge(source, scan, shelf.rows[scan.digest])
+
+    def _judge(self, source: Source, scan: Scan, features: Floats) -> Prediction:
+        classes = self.texture_set.classes
+        matches = self.index.search(features, max(self.k, SHOWN_NEIGHBORS))
+        label = matches.winner(self.k)
+        distances = self.index.class_distances(features, len(classes))
+        second = runner_up(distances, label)
+        return Prediction(
+            source,
+            classes[label],
+            self.calibration.confidence(distances, label),
+            None if second is None else classes[second],
+            self.calibration.unfamiliar(distances),
+            self.table.neighbors(matches, scan.tiles),
+            scan,
+        )
+
+    def classify_all(
+        self,
+        sources: Sequence[Source],
+        earlier: Mapping[Source, Prediction] | None = None,
+        on_result: Callable[[Source, Prediction | Skipped], None] = lambda source, result: None,
+    ) -> list[Prediction | Skipped]:
+        """A result for each source, in order. `on_result` gets each as it arrives, on a working thread."""
+
+        def classify(source: Source) -> Prediction | Skipped:
+            result: Prediction | Skipped
+            try:
+                result = self.classify(source, earlier.get(source) if earlier else None)
+            except TexviewError as error:
+                result = Skipped(str(source), str(error))
+            on_result(source, result)
+            return result
+
+        return parallel_map(classify, sources, "Classifying")

@@ -1,0 +1,108 @@
+"""How far to trust a label, learned from the training set's own left-out results."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from texview.learn.features import FeatureTable
+from texview.learn.method import Method
+from texview.learn.neighbors import Index
+from texview.learn.protocols import NothingToTest, Plan, left_out_matches, make_plan, rounds
+from texview.learn.store import FeatureStore
+from texview.ops.pixels import Floats, Indices
+
+FAMILIAR_SHARE = 0.96
+"""The share of left-out training images that count as familiar."""
+
+_RIVAL_DISTANCE = 2.0
+"""A class that was never trained competes as if it lay at this many times the familiar distance."""
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """The defaults serve a set too small to leave anything out."""
+
+    familiar_distance: float = math.inf
+    slope: float = 2.0
+    intercept: float = 0.0
+    left_out: int = 0
+
+    def margin(self, class_distances: Floats, label: int) -> float:
+        """The log of how much farther the best rival is than `label`, for one photo's (tiles, classes)."""
+        distances = _photo_distances(class_distances)
+        rival = min(np.delete(distances, label).min(initial=np.inf), _RIVAL_DISTANCE * self.familiar_distance)
+        return float(np.clip(np.log((rival + 1e-12) / (distances[label] + 1e-12)), -3, 3))
+
+    def confidence(self, class_distances: Floats, label: int) -> float:
+        return 1 / (1 + math.exp(-self.slope * self.margin(class_distances, label) - self.intercept))
+
+    def unfamiliar(self, class_distances: Floats) -> bool:
+        return bool(_photo_distances(class_distances).min() > self.familiar_distance)
+
+
+def _photo_distances(class_distances: Floats) -> Floats:
+    # The median, so that a few tiles of ruler or table do not decide.
+    distances: Floats = np.median(class_distances, axis=0)
+    return distances
+
+
+def runner_up(class_distances: Floats, label: int) -> int | None:
+    distances = _photo_distances(class_distances)
+    distances[label] = np.inf
+    return int(distances.argmin()) if np.isfinite(distances.min()) else None
+
+
+def calibrate(table: FeatureTable, method: Method, store: FeatureStore) -> Calibration:
+    """Leave out each group of `table` in turn, and fit the chance of being right to the margin."""
+    plan = _most_honest_plan(table, method)
+    if plan is None:
+        return Calibration()
+    class_distances = np.empty((len(table.owners), len(table.texture_set.classes)))
+
+    def measured_rounds() -> Iterator[tuple[Index, Indices]]:
+        for index, rows in rounds(table, plan, method, store):
+            class_distances[rows] = index.class_distances(
+                table.values[rows], class_distances.shape[1], plan.row_folds[rows]
+            )
+            yield index, rows
+
+    matches = left_out_matches(table, plan, measured_rounds(), table.values)
+    photos = [table.rows_of(number) for number in plan.tested]
+    winners = [matches[rows].winner(plan.k) for rows in photos]
+    nearest = np.sort([_photo_distances(class_distances[rows]).min() for rows in photos])
+    # The rank at which a new image of a known class is flagged with a chance of at most 1 - FAMILIAR_SHARE.
+    # Few images cannot reach that rank, so their largest distance is widened instead.
+    rank = math.ceil(FAMILIAR_SHARE * (len(nearest) + 1))
+    limit = nearest[rank - 1] if rank <= len(nearest) else nearest[-1] * (1 + 2 / len(nearest))
+    calibration = Calibration(float(limit), left_out=len(photos))
+    margins = [
+        calibration.margin(class_distances[rows], label) for rows, label in zip(photos, winners, strict=True)
+    ]
+    slope, intercept = _fit_logistic(np.array(margins), np.array(winners) == table.labels[plan.tested])
+    return replace(calibration, slope=slope, intercept=intercept)
+
+
+def _most_honest_plan(table: FeatureTable, method: Method) -> Plan | None:
+    for protocol in ("leave-group-out", "leave-one-out", "leave-tile-out"):
+        with suppress(NothingToTest):
+            return make_plan(table, replace(method, protocol=protocol, k=None))
+    return None
+
+
+def _fit_logistic(margins: Floats, right: np.ndarray) -> tuple[float, float]:
+    from sklearn.linear_model import LogisticRegression
+
+    # Imagined results keep a set with no mistakes from certainty: even odds at a tie, and half a mistake
+    # and half a success at a typical margin.
+    typical = float(np.median(margins))
+    inputs = np.array([*margins, 0, 0, typical, typical])[:, None]
+    outcomes = np.array([*right, True, False, True, False])
+    weights = np.array([*np.ones(len(right)), 1, 1, 0.5, 0.5])
+    model = LogisticRegression(C=100).fit(inputs, outcomes, sample_weight=weights)
+    if model.coef_[0, 0] <= 0:
+        share = np.average(outcomes, weights=weights)
+        return 0.0, math.log(share / (1 - share))
+    return float(model.coef_[0, 0]), float(model.intercept_[0])

@@ -1,0 +1,51 @@
+"""How far a change of light moves an image, as each descriptor sees it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from texview import ops
+from texview.datasets.model import Source, TextureSet
+from texview.datasets.tiles import cut_query
+from texview.learn.classifier import Classifier, training_samples
+from texview.learn.features import describe_tiles
+from texview.learn.method import Method
+from texview.learn.store import FeatureStore
+from texview.ops.light import Light
+from texview.ops.pixels import Floats
+
+
+@dataclass(frozen=True)
+class Drift:
+    method: Method
+    moved: float
+    """The distance from the original, as a multiple of the original's distance to the nearest other class."""
+    label_before: str
+    label_after: str
+
+
+class DriftGauge:
+    """One image against one set, ready to be measured under many lights. It is never its own neighbor."""
+
+    def __init__(self, texture_set: TextureSet, method: Method, store: FeatureStore, source: Source) -> None:
+        trained = Classifier.uncalibrated(texture_set, method, store, training_samples(texture_set))
+        self._classifier = trained.without(source)
+        self._tiles = cut_query(texture_set, source)[1]
+        self._original = describe_tiles(self._tiles, method.recipe)
+        self._label = self._label_of(self._original)
+        distances = self._classifier.index.class_distances(self._original, len(texture_set.classes))
+        self._other_class = float(np.delete(distances, self._label, axis=1).min(axis=1).mean())
+
+    def _label_of(self, features: Floats) -> int:
+        return self._classifier.index.search(features, self._classifier.k).winner(self._classifier.k)
+
+    def measure(self, light: Light) -> Drift:
+        method, embed = self._classifier.method, self._classifier.index.embed
+        relit = describe_tiles([ops.relight.relight(tile, light) for tile in self._tiles], method.recipe)
+        moves = [
+            ops.distances.nearest(after[None], before[None], method.metric)[1][0, 0]
+            for before, after in zip(embed(self._original), embed(relit), strict=True)
+        ]
+        classes = self._classifier.texture_set.classes
+        moved = float(np.mean(moves)) / max(self._other_class, 1e-12)
+        return Drift(method, moved, classes[self._label], classes[self._label_of(relit)])

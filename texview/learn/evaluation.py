@@ -1,0 +1,167 @@
+"""Scoring a method on a set. Scores count images, never tiles."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from texview.datasets.model import Sample, Skipped, TextureSet
+from texview.errors import TexviewError
+from texview.learn.features import FeatureTable, feature_table, feature_tables
+from texview.learn.method import Method
+from texview.learn.neighbors import Neighbor
+from texview.learn.protocols import left_out_matches, make_plan, rounds
+from texview.learn.store import FeatureStore
+from texview.ops.light import Light
+from texview.ops.pixels import Floats, Indices
+
+GRAY_NOTE = "Color contrast is zero by definition in gray images."
+
+
+class Outcome(NamedTuple):
+    sample: Sample
+    predicted: str
+    neighbors: tuple[Neighbor, ...]
+
+    @property
+    def right(self) -> bool:
+        return self.predicted == self.sample.label
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    method: Method
+    protocol: str
+    """The protocol that ran."""
+    k: int
+    classes: tuple[str, ...] = field(repr=False)
+    outcomes: tuple[Outcome, ...] = field(repr=False)
+    optimistic: str | None
+    untestable: tuple[str, ...]
+    skipped: tuple[Skipped, ...] = field(repr=False)
+    notes: tuple[str, ...]
+    seconds_per_image: float | None
+
+    @property
+    def tested(self) -> int:
+        return len(self.outcomes)
+
+    @cached_property
+    def accuracy(self) -> float:
+        return _share_right(self.outcomes)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's 95% interval, which takes the tested images as independent."""
+        z, n, p = 1.959964, self.tested, self.accuracy
+        center, reach = p + z * z / (2 * n), z * math.sqrt(p * (1 - p) / n + (z / (2 * n)) ** 2)
+        return max(0.0, (center - reach) / (1 + z * z / n)), min(1.0, (center + reach) / (1 + z * z / n))
+
+    @cached_property
+    def confusion(self) -> Indices:
+        """Counts, with a row for each true class and a column for each predicted one."""
+        numbers = {name: number for number, name in enumerate(self.classes)}
+        counts = np.zeros((len(numbers), len(numbers)), np.intp)
+        for outcome in self.outcomes:
+            counts[numbers[outcome.sample.label], numbers[outcome.predicted]] += 1
+        return counts
+
+    @property
+    def recall(self) -> dict[str, float]:
+        """For each class that was tested."""
+        counts = zip(self.classes, self.confusion.diagonal(), self.confusion.sum(axis=1), strict=True)
+        return {name: float(right / total) for name, right, total in counts if total}
+
+    @cached_property
+    def accuracy_by_light(self) -> dict[str, float]:
+        lights = sorted({outcome.sample.light for outcome in self.outcomes if outcome.sample.light})
+        return {
+            light: _share_right([outcome for outcome in self.outcomes if outcome.sample.light == light])
+            for light in lights
+        }
+
+    @property
+    def setup(self) -> str:
+        normalize = self.method.recipe.values["normalize"]
+        name = self.method.descriptor.name + ("" if normalize == "none" else f" after {normalize}")
+        return f"{name}, {self.method.metric}, k = {self.k}, {self.protocol}"
+
+    @property
+    def remarks(self) -> list[str]:
+        """What a reader of the score should know, in sentences."""
+        remarks = [f"Optimistic: {self.optimistic}"] if self.optimistic else []
+        if self.untestable:
+            remarks.append(
+                f"Not testable by {self.protocol}, for lack of another photo or sample to train on: "
+                f"{', '.join(self.untestable)}."
+            )
+        return [*remarks, *self.notes]
+
+    def summary(self) -> dict[str, Any]:
+        """The figures as plain values."""
+        return {
+            "accuracy": self.accuracy,
+            "interval": self.interval,
+            "tested": self.tested,
+            **self.method.recipe.values,
+            "distance": self.method.metric,
+            "k": self.k,
+            "protocol": self.protocol,
+            "optimistic": self.optimistic is not None,
+            "untestable": self.untestable,
+            "accuracy_by_light": self.accuracy_by_light,
+            "seconds_per_image": self.seconds_per_image,
+            "notes": self.remarks,
+        }
+
+
+def _share_right(outcomes: Sequence[Outcome]) -> float:
+    return sum(outcome.right for outcome in outcomes) / len(outcomes)
+
+
+def evaluate(
+    texture_set: TextureSet, method: Method, store: FeatureStore, light: Light | None = None
+) -> Evaluation:
+    """With a `light`, the images are relit where they are tested, and left alone where they train."""
+    table = feature_table(texture_set, texture_set.samples, method.recipe, store)
+    plan = make_plan(table, method)
+    notes = list(plan.notes)
+    queries = table.values
+    if light is not None and light != Light():
+        queries = _relit_queries(table, plan.tested, method, store, light)
+        notes.append("The test images were relit; that light is simulated.")
+    if method.descriptor.uses_color_contrast and any(scan.gray for scan in texture_set.scans.values()):
+        notes.append(GRAY_NOTE)
+    matches = left_out_matches(table, plan, rounds(table, plan, method, store), queries)
+    outcomes = []
+    for number in plan.tested:
+        sample, own = table.samples[number], matches[table.rows_of(number)]
+        neighbors = table.neighbors(own, texture_set.scans[sample.source].tiles)
+        outcomes.append(Outcome(sample, texture_set.classes[own.winner(plan.k)], neighbors))
+    return Evaluation(
+        method,
+        plan.protocol,
+        plan.k,
+        texture_set.classes,
+        tuple(outcomes),
+        plan.optimistic,
+        plan.untestable,
+        (*texture_set.skipped, *table.skipped, *plan.skipped),
+        tuple(notes),
+        table.seconds_per_image,
+    )
+
+
+def _relit_queries(
+    table: FeatureTable, tested: Indices, method: Method, store: FeatureStore, light: Light
+) -> Floats:
+    samples = [table.samples[number] for number in tested]
+    [relit] = feature_tables(table.texture_set, samples, [method.recipe], store, light=light)
+    if relit.skipped:
+        raise TexviewError(f"Cannot relight {relit.skipped[0].path}: {relit.skipped[0].reason}")
+    queries = table.values.copy()
+    queries[np.isin(table.owners, tested)] = relit.values
+    return queries

@@ -1,0 +1,166 @@
+"""Who is tested against whom."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from texview.datasets.model import Skipped
+from texview.errors import TexviewError
+from texview.learn.features import FeatureTable, training_features
+from texview.learn.groups import deal_folds, group_numbers, photo_numbers
+from texview.learn.method import Method
+from texview.learn.neighbors import SHOWN_NEIGHBORS, Index, Matches
+from texview.learn.store import FeatureStore
+from texview.ops.pixels import Floats, Indices
+from texview.ops.pool import report
+
+MOST_FITS = 20
+"""A descriptor that learns is fitted once per fold. Past this many, grouped k-fold runs instead."""
+
+
+class NothingToTest(TexviewError):
+    """No image has another of its class on the training side."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`training` and `tested` index a table's samples. A row is never matched within its own fold."""
+
+    protocol: str
+    training: Indices
+    tested: Indices
+    row_folds: Indices
+    k: int
+    optimistic: str | None
+    """Why the score is likely to be higher than on new photos."""
+    untestable: tuple[str, ...]
+    skipped: tuple[Skipped, ...]
+    notes: tuple[str, ...]
+
+
+def make_plan(table: FeatureTable, method: Method) -> Plan:
+    if len(np.unique(table.labels)) < 2:
+        raise TexviewError("The set needs images of at least two classes.")
+    protocol = method.protocol
+    if protocol == "auto":
+        has_split = any(sample.split == "test" for sample in table.samples)
+        protocol = "split" if has_split else "leave-group-out"
+    photos = photo_numbers(table.texture_set, table.samples)
+    groups = group_numbers(table.texture_set, table.samples)
+    row_labels, everyone = table.labels[table.owners], np.arange(len(table.samples))
+    training, candidates = everyone, everyone
+    skipped: list[Skipped] = []
+    notes: list[str] = []
+
+    if protocol == "split":
+        training, candidates, skipped = _own_split(table)
+        row_folds = np.isin(table.owners, training).astype(np.intp)
+    else:
+        by_protocol = {"leave-tile-out": np.arange(len(table.owners)), "leave-one-out": photos[table.owners]}
+        row_folds = by_protocol.get(protocol, groups[table.owners])
+        too_many = method.descriptor.learning is not None and row_folds.max() >= MOST_FITS
+        if too_many and protocol != "k-fold":
+            notes.append(
+                f"{method.descriptor.name} is fitted anew in each fold, so {protocol} ran as "
+                f"{method.folds} folds that keep whole what it leaves out."
+            )
+        if too_many or protocol == "k-fold":
+            row_folds, protocol = deal_folds(row_folds, row_labels, method.folds), "k-fold"
+
+    # How many training rows of its class, and in all, each row can be matched with.
+    trains = np.isin(table.owners, training)
+    cells = np.unique(row_folds * len(table.texture_set.classes) + row_labels, return_inverse=True)[1]
+    of_class = np.bincount(row_labels, trains)[row_labels] - np.bincount(cells, trains)[cells]
+    in_all = trains.sum() - np.bincount(row_folds, trains)[row_folds]
+    tested = np.setdiff1d(candidates, table.owners[of_class == 0])
+    if not len(tested):
+        raise NothingToTest(
+            f"Nothing can be tested by {protocol}: no class has a second photo or sample to train on."
+        )
+    lost = np.unique(table.labels[np.setdiff1d(candidates, tested)])
+    tested_rows = np.isin(table.owners, tested)
+    class_sizes = np.bincount(row_labels, trains)
+    smallest_class = min(of_class[tested_rows].min(), class_sizes[class_sizes > 0].min())
+    return Plan(
+        protocol,
+        training,
+        tested,
+        row_folds,
+        method.voters(int(smallest_class), int(in_all[tested_rows].min())),
+        _leak(table, row_folds, trains | tested_rows, photos, groups),
+        tuple(table.texture_set.classes[label] for label in lost),
+        tuple(skipped),
+        tuple(notes),
+    )
+
+
+def _own_split(table: FeatureTable) -> tuple[Indices, Indices, list[Skipped]]:
+    testing = np.array([sample.split == "test" for sample in table.samples])
+    if testing.all() or not testing.any():
+        raise TexviewError(
+            "protocol split needs training and test images, and this set lacks one side. "
+            "Use leave-group-out, leave-one-out or k-fold, or give a test set."
+        )
+    digests = np.array([table.texture_set.scans[sample.source].digest for sample in table.samples])
+    repeated = testing & np.isin(digests, digests[~testing])
+    skipped = [
+        Skipped(str(table.samples[index].source), "This test image is also in the training set.")
+        for index in np.flatnonzero(repeated)
+    ]
+    if not (testing & ~repeated).any():
+        raise NothingToTest("Every test image is also in the training set, so none can be tested.")
+    return np.flatnonzero(~testing), np.flatnonzero(testing & ~repeated), skipped
+
+
+def _leak(
+    table: FeatureTable, row_folds: Indices, used: np.ndarray, photos: Indices, groups: Indices
+) -> str | None:
+    def straddles(numbers: Indices) -> bool:
+        members = numbers[table.owners][used]
+        return len(np.unique(members * (row_folds.max() + 1) + row_folds[used])) > len(np.unique(members))
+
+    if straddles(photos):
+        return "Parts of one photo are on both sides."
+    if straddles(groups):
+        return "Images of one physical sample are on both sides."
+    if table.texture_set.suite in ("vistex", "outex13"):
+        return "In this suite, the training and test images of a class are tiles of one photograph."
+    return None
+
+
+def rounds(
+    table: FeatureTable, plan: Plan, method: Method, store: FeatureStore
+) -> Iterator[tuple[Index, Indices]]:
+    """Each index to search, with the rows of the table to test on it. Search with the rows' folds.
+
+    Whatever the descriptor learns is fitted without the rows that it is then tested on.
+    """
+    features = training_features(table, plan.training, method.recipe, store)
+    training_rows = np.flatnonzero(np.isin(table.owners, plan.training))
+    tested_rows = np.flatnonzero(np.isin(table.owners, plan.tested))
+    labels, folds = table.labels[table.owners[training_rows]], plan.row_folds[training_rows]
+    photos = photo_numbers(table.texture_set, table.samples)[table.owners[training_rows]]
+    if method.descriptor.learning is None:
+        yield Index(method, features, labels, photos, training_rows, folds), tested_rows
+        return
+    tested_folds = np.unique(plan.row_folds[tested_rows])
+    for done, fold in enumerate(tested_folds):
+        report("Fitting folds", done, len(tested_folds))
+        rest = folds != fold
+        index = Index(method, features[rest], labels[rest], photos[rest], training_rows[rest])
+        yield index, tested_rows[plan.row_folds[tested_rows] == fold]
+
+
+def left_out_matches(
+    table: FeatureTable, plan: Plan, indexes: Iterable[tuple[Index, Indices]], queries: Floats
+) -> Matches:
+    """The matches of every row of `table`, described by `queries`; rows that are not tested have none."""
+    shape = (len(table.owners), max(plan.k, SHOWN_NEIGHBORS))
+    matches = Matches(np.full(shape, -1), np.full(shape, -1), np.full(shape, np.inf))
+    for index, rows in indexes:
+        found = index.search(queries[rows], shape[1], plan.row_folds[rows])
+        filled = np.s_[rows, : found.tiles.shape[1]]
+        matches.tiles[filled], matches.labels[filled] = found.tiles, found.labels
+        matches.distances[filled] = found.distances
+    return matches
