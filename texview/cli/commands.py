@@ -1,0 +1,139 @@
+"""Each command: open the set, call the project's method, print the result."""
+
+from argparse import Namespace
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from texview.cli import output
+from texview.datasets.tiles import describe_tiling
+from texview.errors import TexviewError
+from texview.learn import studies
+from texview.learn.classifier import Prediction
+from texview.project import tables
+from texview.project.archive import is_project_file
+from texview.project.opening import open_set
+from texview.project.project import Project, load_summary
+from texview.project.settings import Settings
+from texview.project.sorting import copy_into_classes
+
+
+def run(request: Namespace) -> None:
+    Settings(**request.parameters)  # A typing mistake should not wait for the set to load.
+    _check_outputs(request)
+    with output.progress() as task:
+        project = task.run(lambda: open_set(request.set, **request.opening))
+        texture_set = project.texture_set
+        output.note(f"{texture_set.name}: {load_summary(texture_set)}. {describe_tiling(texture_set)}")
+        output.note(*texture_set.notes)
+        output.note_skipped(texture_set.skipped)
+        show = task.run(lambda: _COMMANDS[request.command](project, request))
+    show()
+
+
+def _check_outputs(request: Namespace) -> None:
+    out: Path | None = request.out
+    save: Path | None = getattr(request, "save", None)
+    for path in filter(None, (out, save)):
+        if not path.absolute().parent.is_dir():
+            raise TexviewError(f"Cannot write {path}: there is no folder {path.absolute().parent}.")
+    if save and save.exists() and not is_project_file(save):
+        raise TexviewError(f"--save would overwrite {save}, which is not a project.")
+    if out and request.command == "features":
+        tables.check_feature_path(out)
+    elif out and out.suffix.lower() != ".csv":
+        raise TexviewError(f"--out must name a .csv file, not {out.name!r}.")
+    for given in map(Path, filter(None, (request.set, request.opening.get("test")))):
+        if out and out.exists() and given.exists() and out.samefile(given):
+            raise TexviewError(f"--out would overwrite the set's own list, {out}.")
+
+
+Show = Callable[[], None]
+"""Prints a result, once the progress bar is gone."""
+
+
+def _evaluate(project: Project, request: Namespace) -> Show:
+    result = project.evaluate(**request.parameters)
+    output.note_skipped(result.skipped[len(project.texture_set.skipped) :])
+    if request.out:
+        tables.write_csv(tables.outcomes_table(result), request.out)
+    if request.save:
+        project.save(request.save, **result.method.values)
+    record = {
+        **result.summary(),
+        "synthetic": project.texture_set.synthetic,
+        "recall": result.recall,
+        "skipped": [asdict(each) for each in result.skipped],
+    }
+    return lambda: output.print_json(record) if request.json else output.print_evaluation(result)
+
+
+def _classify(project: Project, request: Namespace) -> Show:
+    results = project.classify(request.images, **request.parameters)
+    predictions = [result for result in results if isinstance(result, Prediction)]
+    output.note_skipped([result for result in results if not isinstance(result, Prediction)])
+    if not predictions:
+        raise TexviewError("No image could be classified.")
+    if request.out:
+        tables.write_csv(tables.results_table(results), request.out)
+    if request.save:
+        queries = {**{each.source: each for each in predictions}, **project.queries}
+        replace(project, queries=queries).save(request.save, **project.method(**request.parameters).values)
+    if request.copy_to:
+        copies = copy_into_classes(predictions, request.copy_to)
+        if copies.failed:
+            raise TexviewError(f"{request.copy_to}: {copies}")
+        output.note(f"{request.copy_to}: {copies}.")
+    records = [tables.result_record(result) for result in results]
+    return lambda: output.print_json(records) if request.json else output.print_predictions(predictions)
+
+
+def _axes(texts: Sequence[str]) -> dict[str, list[str]]:
+    axes = {}
+    for text in texts:
+        name, _, values = text.partition("=")
+        name = name.strip().replace("-", "_")
+        if not values.strip() or name in axes:
+            raise TexviewError(f"--vary takes NAME=VALUE,VALUE,… once for each name, not {text!r}.")
+        axes[name] = values.replace(",", " ").split()
+    return axes
+
+
+def _trials(project: Project, request: Namespace) -> Show:
+    best = None
+    if request.command == "compare":
+        trials = project.compare(request.descriptors, **request.parameters)
+    elif request.command == "relight":
+        trials = project.relight(_axes(request.vary), request.descriptors, **request.parameters)
+    else:
+        trials = project.sweep(_axes(request.vary), **request.parameters)
+        best = studies.best(trials)
+    if not any(trial.evaluation for trial in trials):
+        raise TexviewError(trials[0].error)
+    if request.out:
+        tables.write_csv(tables.trials_table(trials), request.out)
+    records = [trial.summary() for trial in trials]
+    if best:
+        for record, trial in zip(records, trials, strict=True):
+            record["best"] = trial is best
+            if trial is best:
+                record |= {"optimistic": True, "notes": [*record["notes"], studies.BEST_CELL_NOTE]}
+    return lambda: output.print_json(records) if request.json else output.print_trials(trials, best)
+
+
+def _features(project: Project, request: Namespace) -> Show:
+    table = project.features(**request.parameters)
+    output.note_skipped(table.skipped)
+    tables.write_features(table, request.out)
+    rows, columns = table.values.shape
+    return lambda: print(f"Wrote {rows:,} rows of {columns:,} features.")
+
+
+_COMMANDS = {
+    "evaluate": _evaluate,
+    "classify": _classify,
+    "compare": _trials,
+    "sweep": _trials,
+    "relight": _trials,
+    "features": _features,
+}

@@ -1,0 +1,137 @@
+"""The command line's grammar. Options come from the parameter declarations, and are checked by them."""
+
+import argparse
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
+
+import texview
+from texview.errors import TexviewError
+
+if TYPE_CHECKING:
+    from texview.descriptors.parameters import Parameter
+
+COMMANDS = {
+    "evaluate": "Score one descriptor on a set.",
+    "classify": "Label images against a training set.",
+    "compare": "Score every descriptor, without and with minvariance.",
+    "sweep": "Score a descriptor over the values of one or two parameters.",
+    "relight": "Score descriptors as the simulated light of the test side changes.",
+    "features": "Write the feature vectors of a set.",
+}
+_SET = 'a folder of class folders, an Outex suite, a zip of either, a CSV list, a project, or "demo"'
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise TexviewError(f"{message}. See `{self.prog} --help`.")
+
+    def add_parameters(self, title: str, parameters: Iterable["Parameter"], into: str = "parameters") -> None:
+        group = self.add_argument_group(title)
+        for parameter in parameters:
+            option, text = "--" + parameter.name.replace("_", "-"), parameter.help.replace("%", "%%")
+            destination = f"{into}.{parameter.name}"
+            if parameter.default is False:
+                group.add_argument(option, dest=destination, action="store_const", const=True, help=text)
+            else:
+                default = "" if parameter.default is None else f"; default {parameter.default}"
+                text += f" ({parameter.allowed}{default})"
+                group.add_argument(option, dest=destination, metavar="VALUE", help=text)
+
+
+def parse(arguments: Sequence[str]) -> argparse.Namespace:
+    """`command` is None for the window. `parameters` and `opening` hold the given options, as text."""
+    command = arguments[0] if arguments and arguments[0] in COMMANDS else None
+    if command:
+        request = _command_parser(command).parse_intermixed_args(arguments[1:])
+    else:
+        parser = _window_parser(everything=not {"-h", "--help", "--version"} & {*arguments})
+        request = parser.parse_intermixed_args(arguments)
+    request.command = command
+    for name in ("parameters", "opening"):
+        setattr(request, name, _given(vars(request), f"{name}."))
+    return request
+
+
+def _given(options: Mapping[str, object], prefix: str) -> dict[str, object]:
+    return {
+        name.removeprefix(prefix): value
+        for name, value in options.items()
+        if name.startswith(prefix) and value is not None
+    }
+
+
+def _window_parser(everything: bool) -> _Parser:
+    commands = "\n".join(f"  {name:<10}{summary}" for name, summary in COMMANDS.items())
+    parser = _Parser(
+        "texview",
+        usage="texview [PATH ...] | texview COMMAND ...",
+        description="Explore and classify color texture. Without a command, opens the window.",
+        epilog=f"commands:\n{commands}\n\n`texview COMMAND --help` lists its options.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument(
+        "paths", nargs="*", type=Path, metavar="PATH", help="images, a set, a project or a lesson"
+    )
+    parser.add_argument("--region", metavar="X,Y,W,H", help="the part of the image that the curves describe")
+    parser.add_argument("--version", action="version", version=f"texview {texview.__version__}")
+    if everything:
+        from texview.project.settings import PARAMETERS
+
+        parser.add_parameters("settings", PARAMETERS.values())
+    return parser
+
+
+def _command_parser(command: str) -> _Parser:
+    # Imported here, so that `texview --help` does not wait for NumPy.
+    from texview.descriptors.recipe import RECIPE_PARAMETERS
+    from texview.learn.method import METHOD_PARAMETERS
+    from texview.learn.studies import OWN_TO_EACH
+    from texview.project.set_options import PAPER, SUITE, TILING_PARAMETERS
+    from texview.project.settings import LIGHT_PARAMETERS
+
+    parser = _Parser(f"texview {command}", description=COMMANDS[command], allow_abbrev=False)
+    if command == "classify":
+        parser.usage = "%(prog)s --train SET IMAGE_OR_FOLDER ... [options]"
+        parser.add_argument("--train", dest="set", metavar="SET", required=True, help=_SET)
+        parser.add_argument("images", nargs="+", type=Path, metavar="IMAGE_OR_FOLDER")
+        parser.add_argument(
+            "--copy-to", type=Path, metavar="FOLDER", help="copy the images into class folders"
+        )
+    else:
+        parser.usage = "%(prog)s SET [options]"
+        parser.add_argument("set", metavar="SET", help=_SET)
+        parser.add_argument("--test", dest="opening.test", metavar="SET", help="a second set, to test on")
+    parser.add_argument(
+        "--problem", dest="opening.problem", metavar="000", help="the problem of an Outex suite"
+    )
+    if command in ("sweep", "relight"):
+        example = "radius=1,3,5" if command == "sweep" else "temperature=2300,2856,4000"
+        parser.add_argument(
+            "--vary", action="append", required=True, metavar="NAME=VALUES", help=f"as in {example}"
+        )
+    if command == "features":
+        parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="a .csv or .npz file")
+    else:
+        parser.add_argument("--out", type=Path, metavar="FILE.csv", help="write the results as CSV")
+        parser.add_argument("--json", action="store_true", help="print only JSON")
+    if command in ("evaluate", "classify"):
+        parser.add_argument("--save", type=Path, metavar="FILE.texview", help="save the set and its features")
+
+    parameters = dict(RECIPE_PARAMETERS if command == "features" else METHOD_PARAMETERS)
+    if command in ("compare", "relight"):
+        parameters = {name: parameter for name, parameter in parameters.items() if name not in OWN_TO_EACH}
+        parser.add_argument(
+            "--descriptor",
+            dest="descriptors",
+            action="append",
+            default=[],
+            metavar="NAME",
+            help="may be repeated",
+        )
+    parser.add_parameters("method", parameters.values())
+    if command == "evaluate":
+        parser.add_parameters("simulated light on the test side", LIGHT_PARAMETERS.values())
+    parser.add_parameters("set", (*TILING_PARAMETERS.values(), SUITE, PAPER), into="opening")
+    return parser

@@ -1,0 +1,188 @@
+"""The project file: a zip of one JSON document and NumPy arrays, with no pickle."""
+
+import json
+import os
+import zipfile
+import zlib
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from texview.datasets.loading import refresh_set
+from texview.datasets.model import Scan, Skipped, Source, TextureSet
+from texview.datasets.thumbnails import thumbnail_bytes
+from texview.errors import TexviewError
+from texview.learn.classifier import Prediction, training_samples
+from texview.learn.features import feature_tables
+from texview.learn.store import FeatureStore, Shelf, shelf_key
+from texview.ops.pool import checkpoint, parallel_map
+from texview.project.files import replacing
+from texview.project.project import Origin, Project
+from texview.project.settings import Settings
+
+SUFFIX = ".texview"
+FORMAT_VERSION = 1
+_DOCUMENT = "project.json"
+_MOST_THUMBNAILS = 5000
+_MOST_UNPACKED_BYTES = 16 * 2**30
+
+
+@dataclass(frozen=True)
+class _Query:
+    source: Source
+    prediction: Prediction | None
+    skipped: Skipped | None
+
+
+@dataclass(frozen=True)
+class _Features:
+    key: str
+    digests: list[str]
+    row_counts: list[int]
+
+
+@dataclass(frozen=True)
+class _Document:
+    format: int
+    settings: dict[str, Any]
+    set: TextureSet
+    scans: list[tuple[Source, Scan]]
+    queries: list[_Query]
+    features: list[_Features]
+
+
+def is_project_file(path: Path) -> bool:
+    """By its suffix or, under any other name, by its content."""
+    if path.suffix.lower() == SUFFIX:
+        return not path.is_dir()
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(30 + len(_DOCUMENT))[30:] == _DOCUMENT.encode()
+    return False
+
+
+def save_project(project: Project, path: Path, complete: bool = True) -> None:
+    """With `complete`, first computes what classifying will need once the images are gone."""
+    texture_set = _completed(project) if complete else project.texture_set
+    queries = [
+        _Query(
+            source,
+            result if isinstance(result, Prediction) else None,
+            result if isinstance(result, Skipped) else None,
+        )
+        for source, result in project.queries.items()
+    ]
+    digests = dict.fromkeys(
+        scan.digest
+        for scan in (*texture_set.scans.values(), *(q.prediction.scan for q in queries if q.prediction))
+    )
+    tables = {
+        key: rows
+        for key, shelf in _shelves_to_save(project).items()
+        if (rows := {digest: shelf.rows[digest] for digest in digests if digest in shelf.rows})
+    }
+    document = _Document(
+        FORMAT_VERSION,
+        dict(project.settings),
+        replace(texture_set, scans={}),
+        list(texture_set.scans.items()),
+        queries,
+        [_Features(key, list(rows), [len(each) for each in rows.values()]) for key, rows in tables.items()],
+    )
+    plain = msgspec.to_builtins(document, enc_hook=cache(partial(_store_path, path.resolve().parent)))
+    with (
+        replacing(path) as file,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        archive.writestr(_DOCUMENT, json.dumps(plain))
+        for number, rows in enumerate(tables.values()):
+            checkpoint()
+            with archive.open(f"features/{number}.npy", "w", force_zip64=True) as member:
+                np.save(member, np.concatenate(list(rows.values())), allow_pickle=False)
+
+
+def _completed(project: Project) -> TextureSet:
+    texture_set = project.texture_set
+    with suppress(TexviewError):  # Settings that cannot run, or an empty set, are still worth saving.
+        recipe = project.settings.method.recipe
+        feature_tables(texture_set, texture_set.samples, [recipe], project.store)
+        if recipe.descriptor.learning:
+            feature_tables(texture_set, training_samples(texture_set), [recipe], project.store, copies=True)
+
+    def with_thumbnail(source: Source) -> tuple[Source, Scan]:
+        scan = texture_set.scans[source]
+        with suppress(TexviewError):
+            scan = replace(scan, thumbnail=scan.thumbnail or thumbnail_bytes(texture_set, source))
+        return source, scan
+
+    pictured = parallel_map(with_thumbnail, list(texture_set.scans)[:_MOST_THUMBNAILS], "Saving")
+    return replace(texture_set, scans={**texture_set.scans, **dict(pictured)})
+
+
+def _shelves_to_save(project: Project) -> dict[str, Shelf]:
+    in_use = []
+    with suppress(TexviewError):
+        recipe = project.settings.method.recipe
+        in_use = [shelf_key(project.texture_set, recipe, copies) for copies in (False, True)]
+    at_risk = not in_use or not all(source.path.exists() for source in project.texture_set.scans)
+    return {
+        key: shelf
+        for key, shelf in project.store.shelves().items()
+        if key in in_use or (at_risk and shelf.saved)
+    }
+
+
+def open_project(path: Path) -> Project:
+    """Decodes only the images that changed since it was saved."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > _MOST_UNPACKED_BYTES:
+                raise TexviewError(f"it unpacks to more than the limit of {_MOST_UNPACKED_BYTES >> 30} GB")
+            plain = json.loads(archive.read(_DOCUMENT))
+            if plain["format"] > FORMAT_VERSION:
+                raise TexviewError(
+                    f"a newer version of texview saved it (format {plain['format']}; this version reads up "
+                    f"to {FORMAT_VERSION}). Upgrade texview"
+                )
+            find = cache(partial(_find_path, path.resolve().parent))
+            document = msgspec.convert(plain, _Document, dec_hook=lambda _, stored: find(*stored))
+            shelves = {}
+            for number, features in enumerate(document.features):
+                with archive.open(f"features/{number}.npy") as member:
+                    rows = np.lib.format.read_array(member, allow_pickle=False)
+                parts = np.split(rows, np.cumsum(features.row_counts)[:-1])
+                shelves[features.key] = Shelf(dict(zip(features.digests, parts, strict=True)), saved=True)
+        settings = Settings(**document.settings)
+    except TexviewError as error:
+        raise TexviewError(f"Cannot open {path}: {str(error).rstrip('.')}.") from error
+    except OSError as error:
+        raise TexviewError(f"Cannot open {path}: {error.strerror or error}.") from error
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
+        raise TexviewError(
+            f"Cannot open {path}: it is truncated, damaged or no project ({error})."
+        ) from error
+    return Project(
+        refresh_set(replace(document.set, scans=dict(document.scans))),
+        settings,
+        FeatureStore(shelves),
+        {query.source: query.prediction or query.skipped for query in document.queries},
+        Origin(str(path.absolute())),
+    )
+
+
+def _store_path(folder: Path, path: Path) -> tuple[str | None, str]:
+    try:
+        relative = Path(os.path.relpath(path.parent.resolve() / path.name, folder)).as_posix()
+    except ValueError:  # On Windows, another drive.
+        relative = None
+    return relative, path.as_posix()
+
+
+def _find_path(folder: Path, relative: str | None, absolute: str) -> Path:
+    """Where the file is if it moved along with the project, else where it was."""
+    moved = Path(os.path.normpath(folder / relative)) if relative else None
+    return moved if moved and (moved.exists() or not Path(absolute).exists()) else Path(absolute)

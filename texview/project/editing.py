@@ -1,0 +1,78 @@
+"""Changes to a set. Each gives a new set, so undoing one is going back to the old."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+
+from texview.datasets.loading import build_set
+from texview.datasets.model import Sample, Skipped, Source, Split, TextureSet, Tiling
+from texview.errors import TexviewError
+
+
+def _rebuilt(texture_set: TextureSet, samples: Iterable[Sample], classes: Iterable[str]) -> TextureSet:
+    # An edited set is no longer the published suite, so its scores stand beside no published figure.
+    return replace(build_set(texture_set, list(samples), classes=tuple(classes)), suite=None)
+
+
+def _class_name(name: str) -> str:
+    if not (name := name.strip()):
+        raise TexviewError("A class needs a name.")
+    return name
+
+
+def add_class(texture_set: TextureSet, name: str) -> TextureSet:
+    return _rebuilt(texture_set, texture_set.samples, {*texture_set.classes, _class_name(name)})
+
+
+def add_images(
+    texture_set: TextureSet, labels: Mapping[Source, str], skipped: Iterable[Skipped] = ()
+) -> TextureSet:
+    """An image that is in the set already gets the new label, and keeps the rest."""
+    relabeled = _with_labels(texture_set, labels)
+    split: Split | None = "train" if any(sample.split for sample in texture_set.samples) else None
+    added = [
+        Sample(source, label, split=split)
+        for source, label in labels.items()
+        if source not in texture_set.scans
+    ]
+    noted = replace(texture_set, skipped=tuple(dict.fromkeys((*texture_set.skipped, *skipped))))
+    return _rebuilt(noted, [*relabeled, *added], {*texture_set.classes, *labels.values()})
+
+
+def _with_labels(texture_set: TextureSet, labels: Mapping[Source, str]) -> list[Sample]:
+    def relabeled(sample: Sample) -> Sample:
+        label = _class_name(labels[sample.source])
+        # Groups are named within a class: sample_a of one must not fuse with sample_a of another.
+        clashes = label != sample.label and (label, sample.group) in groups
+        return replace(
+            sample, label=label, group=f"{sample.label}/{sample.group}" if clashes else sample.group
+        )
+
+    groups = {(sample.label, sample.group) for sample in texture_set.samples if sample.group}
+    return [relabeled(sample) if sample.source in labels else sample for sample in texture_set.samples]
+
+
+def rename_classes(texture_set: TextureSet, old: Collection[str], new: str) -> TextureSet:
+    """Renaming several classes, or to a name in use, merges them."""
+    new = _class_name(new)
+    for name in old:
+        labels = {sample.source: new for sample in texture_set.samples if sample.label == name}
+        texture_set = _rebuilt(
+            texture_set, _with_labels(texture_set, labels), {*texture_set.classes} - {name} | {new}
+        )
+    return texture_set
+
+
+def remove_images(texture_set: TextureSet, sources: Collection[Source]) -> TextureSet:
+    gone = set(sources)
+    return _rebuilt(
+        texture_set, (each for each in texture_set.samples if each.source not in gone), texture_set.classes
+    )
+
+
+def remove_classes(texture_set: TextureSet, names: Collection[str]) -> TextureSet:
+    kept = (sample for sample in texture_set.samples if sample.label not in names)
+    return _rebuilt(texture_set, kept, {*texture_set.classes} - {*names})
+
+
+def retile(texture_set: TextureSet, tiling: Tiling) -> TextureSet:
+    return build_set(texture_set, texture_set.samples, classes=texture_set.classes, tiling=tiling)

@@ -1,0 +1,99 @@
+"""From whatever names a set to a project."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from texview.datasets.demo import load_demo_set
+from texview.datasets.discover import NotASet, find_images
+from texview.datasets.files import PathLike
+from texview.datasets.images import is_image_name
+from texview.datasets.listing import split_named
+from texview.datasets.loading import build_set, load_set
+from texview.datasets.model import Skipped, Source, Tiling
+from texview.datasets.outex import with_outex14_lights
+from texview.datasets.outex14 import in_protocol_of
+from texview.errors import TexviewError
+from texview.project.archive import SUFFIX, is_project_file, open_project
+from texview.project.project import Origin, Project
+from texview.project.set_options import PAPER, SUITE, tiling_from
+
+DEMO = "demo"
+
+
+def open_set(
+    path: PathLike,
+    test: PathLike | None = None,
+    problem: str | None = None,
+    suite: str | None = None,
+    paper: str | None = None,
+    **tiling: object,
+) -> Project:
+    """Open a folder, an Outex suite, a zip of either, a CSV list, a saved project, or "demo".
+
+    `test` is a second set to test on, and `problem` picks one of an Outex suite. `suite` says which
+    published set this is, where its name does not; `paper` picks whose protocol Outex 14 runs in.
+    `tiling` takes `tile_size`, `tiles_per_photo`, `shrink` and `crop`.
+    """
+    suite, paper = SUITE.check(suite), PAPER.check(paper)
+    is_demo = str(path) == DEMO and not Path(DEMO).exists()
+    if is_demo or is_project_file(Path(path)):
+        if test or problem:
+            raise TexviewError(f"The demo set and {SUFFIX} projects take no test set and no problem.")
+        project = Project(load_demo_set()) if is_demo else open_project(Path(path))
+        texture_set = project.texture_set
+        wanted = tiling_from(tiling, texture_set.requested_tiling)
+        if wanted != texture_set.requested_tiling:
+            texture_set = build_set(
+                texture_set, texture_set.samples, classes=texture_set.classes, tiling=wanted
+            )
+    else:
+        project = Project()
+        texture_set = load_set(
+            Path(path), Path(test) if test else None, problem, tiling_from(tiling, Tiling())
+        )
+    if suite != SUITE.default:
+        samples = texture_set.samples
+        lit = tuple(map(with_outex14_lights, samples)) if suite == "outex14" else samples
+        texture_set = replace(texture_set, suite=suite, samples=lit)
+    if paper != PAPER.default:
+        texture_set = in_protocol_of(texture_set, paper)
+    origin = Origin(
+        DEMO if is_demo else str(Path(path).absolute()),
+        str(Path(test).absolute()) if test else None,
+        problem,
+        None if suite == SUITE.default else suite,
+        None if paper == PAPER.default else paper,
+    )
+    return replace(project, texture_set=texture_set, origin=origin)
+
+
+def reopen(origin: Origin, tiling: Tiling) -> Project:
+    return open_set(**asdict(origin), **asdict(tiling))
+
+
+@dataclass(frozen=True)
+class Opened:
+    """Either a project, or images that belong to no set."""
+
+    project: Project | None = None
+    images: tuple[Source, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
+    note: str = ""
+
+
+def open_paths(paths: Sequence[Path]) -> Opened:
+    """Whatever the paths are: a set, a training and a test set, a project, or just images."""
+    note = ""
+    if len(paths) <= 2 and not any(is_image_name(path) and not path.is_dir() for path in paths):
+        training, *test = sorted(paths, key=lambda path: split_named(path.stem) == "test")
+        try:
+            return Opened(open_set(training, test[0] if test else None))
+        except NotASet as error:
+            note = f"Opened as plain images. {error}"
+    images, skipped = find_images(paths)
+    if not images:
+        raise TexviewError(
+            f"{skipped[0].path}: {skipped[0].reason}" if skipped else "There are no images there."
+        )
+    return Opened(None, tuple(images), tuple(skipped), note)

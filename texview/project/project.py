@@ -1,0 +1,129 @@
+"""A training set with its settings, features and results: what the window edits and the commands run on."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from pathlib import Path
+
+from texview.datasets.discover import find_images
+from texview.datasets.files import PathLike
+from texview.datasets.model import Skipped, Source, TextureSet
+from texview.descriptors.parameters import check_values
+from texview.descriptors.recipe import parameters_in_use
+from texview.errors import TexviewError
+from texview.learn import studies
+from texview.learn.classifier import Classifier, Prediction
+from texview.learn.evaluation import Evaluation, evaluate
+from texview.learn.features import FeatureTable, feature_table
+from texview.learn.method import METHOD_PARAMETERS, SCORING_PARAMETERS, Method
+from texview.learn.store import FeatureStore
+from texview.ops.light import Light
+from texview.project.settings import LIGHT_PARAMETERS, Settings
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The arguments of `open_set` that give a set."""
+
+    path: str
+    test: str | None = None
+    problem: str | None = None
+    suite: str | None = None
+    paper: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Project:
+    """Methods take parameters as keywords. A saved project's settings apply unless a descriptor is named.
+
+    `compare` and `relight` name their descriptors, so they start from the defaults.
+    """
+
+    texture_set: TextureSet = field(default_factory=lambda: TextureSet("New set"))
+    settings: Settings = field(default_factory=Settings)
+    store: FeatureStore = field(default_factory=FeatureStore)
+    queries: Mapping[Source, Prediction | Skipped | None] = field(default_factory=dict)
+    """The images to classify, each with its result, or None while it waits."""
+    origin: Origin | None = None
+    """None where the set was edited since it was opened or saved."""
+
+    def __repr__(self) -> str:
+        return f"<Project {self.texture_set.name!r}: {load_summary(self.texture_set)}>"
+
+    def _base(self, parameters: Mapping[str, object]) -> Settings:
+        return Settings() if "descriptor" in parameters else self.settings
+
+    def method(self, **parameters: object) -> Method:
+        settings = self._base(parameters).changed(**parameters)
+        wanted = parameters_in_use(settings) | SCORING_PARAMETERS
+        return Method.of(**{name: settings[name] for name in (*wanted, *parameters)})
+
+    def evaluate(self, **parameters: object) -> Evaluation:
+        """Properties of light, such as `temperature`, relight the test side."""
+        change = {name: parameters.pop(name) for name in LIGHT_PARAMETERS if name in parameters}
+        light = Light(**check_values(LIGHT_PARAMETERS, change, "Light")) if change else None
+        return evaluate(self.texture_set, self.method(**parameters), self.store, light)
+
+    def features(self, **parameters: object) -> FeatureTable:
+        recipe = self.method(**parameters).recipe
+        return feature_table(self.texture_set, self.texture_set.samples, recipe, self.store)
+
+    def compare(self, descriptors: Sequence[str] = (), **parameters: object) -> list[studies.Trial]:
+        """Each descriptor, by default all, without and with minvariance."""
+        return list(studies.compare(self.texture_set, self._shared(parameters), self.store, descriptors))
+
+    def sweep(self, vary: Mapping[str, Sequence[object]], **parameters: object) -> list[studies.Trial]:
+        """A trial for each combination of the values of one or two parameters."""
+        return list(studies.sweep(self.texture_set, self.method(**parameters), self.store, vary))
+
+    def relight(
+        self, vary: Mapping[str, Sequence[object]], descriptors: Sequence[str] = (), **parameters: object
+    ) -> list[studies.Trial]:
+        """Accuracy as one property of the test side's light changes, without and with minvariance."""
+        if len(vary) != 1 or not vary.keys() <= LIGHT_PARAMETERS.keys():
+            raise TexviewError(f"vary must name one of {', '.join(LIGHT_PARAMETERS)}, not {', '.join(vary)}.")
+        [(change, amounts)] = vary.items()
+        checked = [LIGHT_PARAMETERS[change].check(amount) for amount in amounts]
+        names = descriptors or studies.LIGHT_DESCRIPTORS
+        return list(
+            studies.light_sweep(
+                self.texture_set, self._shared(parameters), self.store, names, change, checked
+            )
+        )
+
+    @staticmethod
+    def _shared(parameters: Mapping[str, object]) -> Settings:
+        allowed = {name: each for name, each in METHOD_PARAMETERS.items() if name not in studies.OWN_TO_EACH}
+        check_values(allowed, parameters, "A comparison")
+        return Settings(**parameters)
+
+    def classify(
+        self, images: PathLike | Iterable[PathLike], **parameters: object
+    ) -> list[Prediction | Skipped]:
+        """A result for each image in the given files, folders and zips."""
+        paths = [Path(images)] if isinstance(images, str | os.PathLike) else [Path(path) for path in images]
+        method = self.method(**parameters)
+        sources, skipped = find_images(paths)
+        if not sources:
+            raise TexviewError(
+                f"{skipped[0].path}: {skipped[0].reason}" if skipped else "No images were found."
+            )
+        return [*_trained(self.texture_set, method, self.store).classify_all(sources), *skipped]
+
+    def classifier(self) -> Classifier:
+        return _trained(self.texture_set, self.settings.method, self.store)
+
+    def save(self, path: PathLike, **parameters: object) -> None:
+        """Write a project file that classifies with these parameters, even without the training images."""
+        from texview.project.archive import save_project
+
+        save_project(replace(self, settings=self._base(parameters).changed(**parameters)), Path(path))
+
+
+_trained = lru_cache(maxsize=1)(Classifier.train)
+
+
+def load_summary(texture_set: TextureSet) -> str:
+    skipped = f", {len(texture_set.skipped):,} skipped" if texture_set.skipped else ""
+    return f"{len(texture_set.samples):,} loaded{skipped}"

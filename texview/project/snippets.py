@@ -1,0 +1,126 @@
+"""Command lines and Python that reproduce a result."""
+
+import os
+import shlex
+import subprocess
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from texview.datasets.model import Rect, Source
+from texview.descriptors.recipe import parameters_in_use
+from texview.errors import TexviewError
+from texview.learn.method import METHOD_PARAMETERS, Method
+from texview.learn.studies import OWN_TO_EACH
+from texview.project.archive import SUFFIX
+from texview.project.project import Project
+from texview.project.set_options import TILING_PARAMETERS
+from texview.project.settings import LIGHT_PARAMETERS, PARAMETERS, Settings
+
+
+@dataclass(frozen=True)
+class Snippet:
+    command: str
+    python: str
+
+
+@dataclass(frozen=True)
+class Call:
+    """A method of `Project`, which is also a command, with its arguments."""
+
+    name: str
+    parameters: Mapping[str, Any]
+    vary: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    descriptors: Sequence[str] = ()
+    images: Sequence[str] = ()
+
+
+def method_parameters(method: Method) -> dict[str, Any]:
+    """The fewest that give `method`. Naming the descriptor sets a project's own settings aside."""
+    changed = {name: value for name, value in method.values.items() if value != PARAMETERS[name].default}
+    return {"descriptor": method.descriptor.name, **changed}
+
+
+def light_parameters(settings: Settings) -> dict[str, Any]:
+    return {name: value for name, value in settings.non_default().items() if name in LIGHT_PARAMETERS}
+
+
+def shared_parameters(settings: Settings) -> dict[str, Any]:
+    """The fewest that give a comparison of descriptors."""
+    shared = METHOD_PARAMETERS.keys() - OWN_TO_EACH
+    return {name: value for name, value in settings.non_default().items() if name in shared}
+
+
+def for_call(project: Project, call: Call) -> Snippet:
+    if project.origin is None:
+        raise TexviewError(
+            "The set was edited here, so save the project first: the copied text will open it."
+        )
+    opening = {name: value for name, value in asdict(project.origin).items() if value}
+    path = opening.pop("path")
+    if not path.lower().endswith(SUFFIX):
+        tiling = asdict(project.texture_set.requested_tiling)
+        opening |= {name: value for name, value in tiling.items() if value != TILING_PARAMETERS[name].default}
+
+    words = [call.name, *(["--train", path, *call.images] if call.images else [path])]
+    words += _options({**opening, **call.parameters})
+    words += [word for name in call.descriptors for word in ("--descriptor", name)]
+    words += [word for name, values in call.vary.items() for word in ("--vary", f"{name}={_text(values)}")]
+
+    leading = [list(call.images)] if call.images else [dict(call.vary)] if call.vary else []
+    named = {"descriptors": list(call.descriptors)} if call.descriptors else {}
+    show = "print(result.summary())" if call.name == "evaluate" else "for each in result:\n    print(each)"
+    python = (
+        f"import texview\n\nproject = texview.open_set({_arguments([path], opening)})\n"
+        f"result = project.{call.name}({_arguments(leading, {**named, **call.parameters})})\n{show}\n"
+    )
+    return Snippet(_command(words), python)
+
+
+def for_image(source: Source, region: Rect, settings: Settings, relit: bool = False) -> Snippet:
+    """The command opens this view; the Python computes its map and curves."""
+    if source.member:
+        raise TexviewError("This image is inside a zip. Unpack it and open the file, then copy again.")
+    x, y, width, height = region
+    x, y = (x + source.region.x, y + source.region.y) if source.region else (x, y)
+    words = [str(source.path), *_options({"region": (x, y, width, height), **settings.non_default()})]
+    lines = [
+        "import texview\n",
+        f"image = texview.read_image({str(source.path)!r})[{y}:{y + height}, {x}:{x + width}]",
+    ]
+    if relit:
+        lines.append(
+            f"image = texview.relight(image, texview.Light({_arguments([], light_parameters(settings))}))"
+        )
+    space = settings["space"]
+    for name in ("contrast", "lbp", f"variogram-{space}", f"granulometry-{space}"):
+        wanted = parameters_in_use({**settings, "descriptor": name}).keys() - {"descriptor"}
+        values = {key: value for key, value in settings.non_default().items() if key in wanted}
+        if "max_lag" in wanted and min(width, height) <= settings["max_lag"]:
+            values["max_lag"] = max(1, min(width, height) - 1)
+        lines.append(f"{name.split('-')[0]} = texview.describe(image, {_arguments([name], values)})")
+    return Snippet(_command(words), "\n".join(lines) + "\n")
+
+
+def _text(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return ",".join(map(_text, value))
+    return "auto" if value is None else str(value)
+
+
+def _options(values: Mapping[str, Any]) -> list[str]:
+    words = []
+    for name, value in values.items():
+        option, text = "--" + name.replace("_", "-"), _text(value)
+        words += (
+            [option] if value is True else [f"{option}={text}"] if text.startswith("-") else [option, text]
+        )
+    return words
+
+
+def _command(words: list[str]) -> str:
+    return (subprocess.list2cmdline if os.name == "nt" else shlex.join)(["texview", *words])
+
+
+def _arguments(positional: Sequence[object], named: Mapping[str, object]) -> str:
+    return ", ".join([*map(repr, positional), *(f"{name}={value!r}" for name, value in named.items())])
