@@ -1,0 +1,322 @@
+"""The Classify workspace: label new images, check the doubtful ones, and get the results out."""
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QPushButton
+
+from texview.datasets.discover import find_images
+from texview.datasets.images import is_image_name
+from texview.datasets.model import Skipped, Source
+from texview.errors import TexviewError
+from texview.gui import dialogs
+from texview.gui.controls import Form, LightQuestion
+from texview.gui.evidence import Evidence
+from texview.gui.gallery import PictureDelegate
+from texview.gui.jobs import Lane
+from texview.gui.panel import Panel
+from texview.gui.results_model import CONFIDENCE, Result, ResultsModel
+from texview.gui.table_panel import row_table
+from texview.gui.thumbnails import Picture, Thumbnails
+from texview.gui.view import Workspace
+from texview.gui.widgets import action, button, column, holder, label, row, splitter
+from texview.learn.classifier import Prediction
+from texview.learn.store import FeatureStore
+from texview.project import editing, snippets
+from texview.project.archive import is_project_file
+from texview.project.sorting import copy_into_classes
+from texview.project.tables import Table, result_record, results_table
+
+_INVITATION = "Drop the images or folders to classify here."
+_MOST_PATHS_SPELLED = 20
+
+
+class _Results(Panel):
+    formats = (".csv",)
+
+    def table(self) -> Table:
+        queries = self.session.project.queries
+        return results_table(
+            result or Skipped(str(source), "Not classified yet.") for source, result in queries.items()
+        )
+
+
+class Classify(Workspace):
+    def __init__(self, thumbnails: Thumbnails) -> None:
+        super().__init__(session := thumbnails.session)
+        self.model, self.view = ResultsModel(session), row_table()
+        self.view.setModel(self.model)
+        self.view.setItemDelegateForColumn(
+            0,
+            PictureDelegate(
+                self.view, thumbnails, lambda index: Picture(self.model.sources[index.row()]), QSize(40, 40)
+            ),
+        )
+        self.view.verticalHeader().setDefaultSectionSize(40)
+        for number, width in enumerate((40, 170, 120, 100, 120)):
+            self.view.setColumnWidth(number, width)
+        self.results, self.evidence = _Results(session, "Results", self.view), Evidence(thumbnails)
+        self.trained, self.problem = label(shrinks=True), label(role="warning", wrap=True)
+        self.lane = Lane(session.runner, "Classifying")
+        self.lane.shows_own_problems = True
+        self.lane.state_changed.connect(self._follow_lane)
+        self.view.selectionModel().currentRowChanged.connect(self._show_current)
+        self.view.doubleClicked.connect(
+            lambda index: session.open_image(self.model.sources[index.row()], show=True)
+        )
+        self.resume = button("Resume", "Classify the images that still wait", self._restart, primary=True)
+        self._with_results = [
+            self._command(
+                "Accept", "The label is right; go to the next image", self.accept, "Return", "Enter"
+            ),
+            self._command("Runner-up", "The runner-up is right", self._take_runner_up, "R"),
+            self._command("Correct…", "Pick or type the right class", self._correct, "C", "F2"),
+            self._command("Remove", "Take the selected images off this list", self._remove, "Delete"),
+        ]
+        outputs = [
+            button(
+                "Train on checked",
+                "Add the accepted and corrected images to the training set",
+                self.train_on_checked,
+            ),
+            button(
+                "Copy into folders…",
+                "Copy the photos into a folder for each class. Nothing is overwritten",
+                self._copy,
+            ),
+            button("Export CSV…", "Save the results as a table", lambda: self.results.ask_and_export(".csv")),
+        ]
+        top = row(
+            button(
+                "Add images…",
+                "Pick images to classify",
+                lambda: self.add(dialogs.ask_files(self, "Classify", dialogs.IMAGES)),
+                True,
+            ),
+            button("Add folder…", "Classify every image in a folder", self._ask_for_folder),
+            (self.trained, 1),
+            LightQuestion(session, across=True),
+            descriptor := Form(session, "descriptor"),
+        )
+        descriptor.controls["descriptor"].setMinimumContentsLength(12)
+        left = column(
+            row((self.problem, 1), self.resume), (self.results, 1), row(*self._with_results, None, *outputs)
+        )
+        self._with_results += outputs
+        self.setLayout(
+            column(top, (splitter("classify", False, (holder(left), 3), (self.evidence, 2)), 1), margin=6)
+        )
+        self._follow_lane()
+
+    def _command(self, text: str, tip: str, run: Callable[[], None], *keys: str) -> QPushButton:
+        action(self.view, text, run, *keys)
+        made = button(text, f"{tip} ({keys[0]})", run)
+        made.clicked.connect(lambda: self.view.setFocus())
+        return made
+
+    def take_drop(self, paths: list[Path]) -> bool:
+        taken = not any(
+            path.suffix.lower() in (".toml", ".csv") or is_project_file(path) for path in paths[:1]
+        )
+        if taken:
+            self.add(paths)
+        return taken
+
+    def _ask_for_folder(self) -> None:
+        if folder := dialogs.ask_folder(self, "Classify a folder"):
+            self.add([folder])
+
+    def add(self, paths: list[Path]) -> None:
+        def found(listed: tuple[list[Source], list[Skipped]]) -> None:
+            sources, skipped = listed
+            if not sources:
+                self.session.fail("There are no images there.")
+                return
+            new: dict[Source, Result] = {
+                **dict.fromkeys(sources),
+                **{Source(Path(each.path)): each for each in skipped},
+            }
+            self.session.update_project(queries={**self.session.project.queries, **new, **self._predictions})
+            self._restart()
+            self.view.setFocus()
+
+        if paths:
+            self.session.documents.submit(partial(find_images, paths), found)
+
+    @property
+    def _predictions(self) -> dict[Source, Prediction]:
+        return {
+            source: each
+            for source, each in self.session.project.queries.items()
+            if isinstance(each, Prediction)
+        }
+
+    def refresh(self) -> None:
+        project = self.session.project
+        queries = project.queries
+        self.trained.setText(f"Trained on {project.texture_set.name}")
+        if queries is not self.model.queries:
+            place = self.view.currentIndex().row()
+            self.model.show_queries(queries)
+            if not self.view.currentIndex().isValid():
+                self.view.selectRow(min(max(place, 0), len(queries) - 1))
+            self._show_current()
+            self.results.title.setText(_tally(list(queries.values())))
+        self.results.show_message("" if queries else _INVITATION)
+        for each in self._with_results:
+            each.setEnabled(bool(queries))
+        if not queries:
+            self.lane.cancel()
+        elif self.lane.is_new((project.texture_set, project.settings.method_key, project.store)):
+            earlier = self._predictions
+            # Those that wait come first; the rest are judged again from their stored features.
+            sources = sorted(filter(_is_image, queries), key=lambda source: source in earlier)
+            self.lane.stream(
+                lambda hand_over: project.classifier().classify_all(
+                    sources, earlier, lambda *pair: hand_over(pair)
+                ),
+                partial(self._take, project.store),
+                partial(self._finished, len(earlier) < len(sources) and None in queries.values()),
+            )
+
+    def _restart(self) -> None:
+        self.lane.cancel()
+        self.request_refresh()
+
+    def _follow_lane(self) -> None:
+        self.problem.setText(
+            f"{self.lane.problem} Any labels below are from before." if self.lane.problem else ""
+        )
+        for each in (self.problem, self.resume):
+            each.setVisible(self.lane.problem is not None)
+
+    def _take(self, store: FeatureStore, arrived: list[tuple[Source, Prediction | Skipped]]) -> None:
+        if store is not self.session.project.store:  # Another project was opened meanwhile.
+            self.lane.cancel()
+            return
+        before = self.session.project.queries
+        merged = {
+            source: merged_result(before[source], result) for source, result in arrived if source in before
+        }
+        if changed := {source: result for source, result in merged.items() if result != before[source]}:
+            is_work = any(_differs(before[source], result) for source, result in changed.items())
+            self.session.update_project(is_work, queries={**before, **changed})
+
+    def _finished(self, were_new: bool) -> None:
+        if were_new and self.view.horizontalHeader().sortIndicatorSection() in (-1, CONFIDENCE):
+            untouched = self.view.currentIndex().row() <= 0
+            self.model.show_queries(self.session.project.queries)
+            self.view.sortByColumn(CONFIDENCE, Qt.SortOrder.AscendingOrder)
+            if untouched:
+                self.view.selectRow(0)
+            self.results.title.setText(_tally(list(self.model.queries.values())))
+            self._show_current()
+
+    def _show_current(self) -> None:
+        index = self.view.currentIndex()
+        result = self.model.queries[self.model.sources[index.row()]] if index.isValid() else None
+        self.evidence.show_prediction(result if isinstance(result, Prediction) else None)
+
+    @property
+    def _selected(self) -> list[Source]:
+        selection = self.view.selectionModel().selection()
+        ranges = [selection.at(number) for number in range(selection.count())]
+        return list(
+            dict.fromkeys(
+                source for each in ranges for source in self.model.sources[each.top() : each.bottom() + 1]
+            )
+        )
+
+    def _confirm(self, label_of: Callable[[Prediction], str | None]) -> None:
+        predictions = self._predictions
+        if labels := {
+            source: label_of(predictions[source]) for source in self._selected if source in predictions
+        }:
+            self.session.confirm(labels)
+        self.view.selectRow(min(self.view.currentIndex().row() + 1, self.model.rowCount() - 1))
+
+    def accept(self) -> None:
+        self._confirm(lambda prediction: prediction.final_label)
+
+    def _take_runner_up(self) -> None:
+        self._confirm(lambda prediction: prediction.runner_up)
+
+    def _correct(self) -> None:
+        current = self.evidence.prediction.final_label if self.evidence.prediction else ""
+        if self._selected and (
+            name := dialogs.ask_class(self, "Correct", self.session.texture_set.classes, current)
+        ):
+            self._confirm(lambda _: name)
+
+    def _remove(self) -> None:
+        if self._selected:
+            self.session.remove_queries(self._selected)
+
+    def train_on_checked(self) -> None:
+        if labels := {source: each.confirmed for source, each in self._predictions.items() if each.confirmed}:
+            self.session.edit_set("Train on checked images", partial(editing.add_images, labels=labels))
+        else:
+            self.session.fail("Accept or correct some images first. Only those join the training set.")
+
+    def _copy(self) -> None:
+        if folder := dialogs.ask_folder(self, "Copy into class folders under"):
+            self.session.documents.submit(
+                partial(copy_into_classes, list(self._predictions.values()), folder),
+                lambda copies: (
+                    self.session.fail(str(copies))
+                    if copies.failed
+                    else self.session.said.emit(f"{folder}: {copies}.")
+                ),
+            )
+
+    def snippet(self) -> snippets.Snippet:
+        files = list(dict.fromkeys(source.path for source in self._predictions))
+        if not files:
+            raise TexviewError("Classify some images first, so that there is a result to reproduce.")
+        listed = {source.path for source in self.session.project.queries}
+        folder = Path(os.path.commonpath(files))
+        # A folder stands for its files only if it holds no other image.
+        whole = len(files) > _MOST_PATHS_SPELLED and all(
+            p in listed for p in folder.rglob("*") if is_image_name(p)
+        )
+        parameters = snippets.method_parameters(self.session.settings.method)
+        call = snippets.Call(
+            "classify", parameters, images=[str(path) for path in ([folder] if whole else files)]
+        )
+        return snippets.for_call(self.session.project, call)
+
+
+def _differs(before: Result, after: Prediction | Skipped) -> bool:
+    return before is None or result_record(before) != result_record(after)
+
+
+def _is_image(source: Source) -> bool:
+    return is_image_name(source.name)
+
+
+def merged_result(before: Result, arrived: Prediction | Skipped) -> Prediction | Skipped:
+    """A check that the user made stands, unless the file's pixels have changed."""
+    if not isinstance(before, Prediction):
+        return arrived
+    if isinstance(arrived, Skipped):
+        return before if before.confirmed else arrived
+    same = (
+        arrived.scan.digest == before.scan.digest or arrived.scan.stamp.checksum == before.scan.stamp.checksum
+    )
+    return replace(arrived, confirmed=before.confirmed if same else None)
+
+
+def _tally(results: list[Result]) -> str:
+    done = [each for each in results if isinstance(each, Prediction)]
+    counts = {
+        "classified": len(done),
+        "unfamiliar": sum(each.unfamiliar and not each.confirmed for each in done),
+        "checked": sum(each.confirmed is not None for each in done),
+        "skipped": sum(isinstance(each, Skipped) for each in results),
+        "waiting": sum(each is None for each in results),
+    }
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items() if count) or "Results"

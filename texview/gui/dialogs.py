@@ -1,0 +1,63 @@
+"""Every question that the window asks, in one place."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
+
+from texview.datasets.images import IMAGE_SUFFIXES
+
+IMAGES = f"Images ({' '.join(f'*{suffix} *{suffix.upper()}' for suffix in sorted(IMAGE_SUFFIXES))})"
+
+
+def ask_files(parent: QWidget, title: str, kinds: str) -> list[Path]:
+    return [
+        Path(name) for name in QFileDialog.getOpenFileNames(parent, title, "", f"{kinds};;All files (*)")[0]
+    ]
+
+
+def ask_folder(parent: QWidget, title: str) -> Path | None:
+    name = QFileDialog.getExistingDirectory(parent, title)
+    return Path(name) if name else None
+
+
+def ask_save_path(parent: QWidget, name: str, kinds: Mapping[str, str]) -> Path | None:
+    """A path that ends in one of the suffixes that `kinds` names."""
+    filters = {f"{text} (*{suffix})": suffix for suffix, text in kinds.items()}
+    chosen, kind = QFileDialog.getSaveFileName(parent, "Save", name, ";;".join(filters))
+    if not chosen or Path(chosen).suffix.lower() in kinds:
+        return Path(chosen) if chosen else None
+    path = Path(chosen + filters.get(kind, next(iter(kinds))))
+    buttons = QMessageBox.StandardButton
+    replace = (
+        not path.exists() or _ask(parent, f"Replace {path.name}?", buttons.Yes | buttons.No) == buttons.Yes
+    )
+    return path if replace else None
+
+
+def ask_class(parent: QWidget, title: str, classes: Sequence[str] = (), current: str = "") -> str | None:
+    """One of `classes`, or a new name."""
+    if classes:
+        start = classes.index(current) if current in classes else 0
+        name, accepted = QInputDialog.getItem(
+            parent, title, "Pick a class, or type a new name:", classes, start
+        )
+    else:
+        name, accepted = QInputDialog.getText(parent, title, "Class name:", text=current)
+    return name.strip() or None if accepted else None
+
+
+def ask_to_save(parent: QWidget, name: str) -> bool | None:
+    """Whether to save first, or None to stay."""
+    buttons = QMessageBox.StandardButton
+    answer = _ask(parent, f"Save your work on {name}?", buttons.Save | buttons.Discard | buttons.Cancel)
+    return {buttons.Save: True, buttons.Discard: False}.get(answer)
+
+
+def _ask(parent: QWidget, text: str, buttons: QMessageBox.StandardButton) -> QMessageBox.StandardButton:
+    box = QMessageBox(QMessageBox.Icon.Question, "texview", text, buttons, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    answer = QMessageBox.StandardButton(box.exec())
+    box.deleteLater()
+    return answer

@@ -1,0 +1,91 @@
+"""Accuracy against a simulated change of the test side's light."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QLineEdit
+
+from texview.descriptors.registry import DESCRIPTOR
+from texview.gui.curve_plot import CurvePlot
+from texview.gui.session import Session
+from texview.gui.study import Study
+from texview.gui.widgets import column, combo, label, row
+from texview.learn import studies
+from texview.ops.light import LIGHT_RANGES
+from texview.project import snippets
+from texview.project.curves import Curves, Series
+from texview.project.project import Project
+from texview.project.settings import LIGHT_PARAMETERS
+
+_AMOUNTS = {
+    "temperature": (2000, 2300, 2856, 4000, 5000, 6500, 10000),
+    "tint": (-1, -0.5, 0, 0.5, 1),
+    "exposure": (-3, -2, -1, 0, 1, 2),
+    "shading": (0, 0.25, 0.5, 0.75, 1),
+    "gamma": (0.4, 0.7, 1, 1.5, 2.2),
+    "noise": (0, 0.005, 0.01, 0.02, 0.05, 0.1),
+    "rotation": (0, 5, 15, 30, 45, 90),
+}
+
+
+class LightCurve(Study):
+    invitation = "Plot trains on the images as they are, and tests on them under a simulated light."
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Relighting", "Plot")
+        self.change = combo("The property of the light to change", lambda: None)
+        for name, span in LIGHT_RANGES.items():
+            self.change.addItem(span.label, name)
+        self.change.setMinimumContentsLength(11)
+        self.descriptors = QLineEdit(", ".join(studies.LIGHT_DESCRIPTORS))
+        self.descriptors.setToolTip("Descriptors, separated by commas")
+        self.descriptors.returnPressed.connect(self.run)
+        self.plot = CurvePlot(session, "Accuracy under simulated light")
+        self.plot.picked.connect(self._adopt)
+        controls = row(
+            label("Change"), self.change, label("Descriptors"), (self.descriptors, 1), self.run_button
+        )
+        self.setLayout(column(controls, self.remarks, (self.plot, 1)))
+        self._by_series: dict[str, list[studies.Trial]] = {}
+
+    def plan(self, project: Project) -> tuple[snippets.Call, Callable[[], Iterator[studies.Trial]]]:
+        change = self.change.currentData()
+        names = [DESCRIPTOR.check(name) for name in self.descriptors.text().strip(" ,").split(",")]
+        call = snippets.Call(
+            "relight", snippets.shared_parameters(project.settings), {change: _AMOUNTS[change]}, names
+        )
+        arguments = (project.texture_set, project.settings, project.store, names, change, _AMOUNTS[change])
+        return call, partial(studies.light_sweep, *arguments)
+
+    def show_message(self, text: str) -> None:
+        self.plot.show_message(text)
+
+    def draw(self) -> None:
+        [change], names = self.call().vary, list(self.call().descriptors)
+        self._by_series = {}
+        for trial in filter(lambda trial: trial.evaluation, self.trials):
+            suffix = "" if trial.varied["normalize"] == "none" else " + minvariance"
+            self._by_series.setdefault(trial.varied["descriptor"] + suffix, []).append(trial)
+        series = tuple(
+            Series(
+                name,
+                np.array([trial.varied[change] for trial in trials]),
+                100 * np.array([trial.accuracy for trial in trials]),
+                names.index(trials[0].varied["descriptor"]),
+                dashed=trials[0].varied["normalize"] != "none",
+            )
+            for name, trials in self._by_series.items()
+        )
+        span = LIGHT_RANGES[change]
+        x_label = f"{span.label.lower()} of the test side" + (f" ({span.unit})" if span.unit else "")
+        if series:
+            self.plot.show_curves(
+                Curves("Accuracy under simulated light", x_label, "accuracy (%)", series, "points")
+            )
+
+    def _adopt(self, series: Series, index: int) -> None:
+        trial = self._by_series[series.name][index]
+        neutral = {name: parameter.default for name, parameter in LIGHT_PARAMETERS.items()}
+        self.session.set(**{**trial.method.values, **neutral, **trial.varied}, relight=True)
+        self.session.said.emit(f"Now using {trial}. The Score tab shows its images.")

@@ -1,0 +1,158 @@
+"""A pyqtgraph plot in a panel, which exports by drawing itself again for paper."""
+
+import html
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtWidgets import QGraphicsItem, QWidget
+
+from texview.gui.panel import Panel
+from texview.gui.session import Session
+from texview.gui.theme import Theme
+from texview.gui.widgets import column, holder
+
+
+@dataclass(frozen=True)
+class Key:
+    """One entry of a legend: a line, or a pyqtgraph symbol."""
+
+    name: str
+    color: QColor
+    style: Qt.PenStyle = Qt.PenStyle.SolidLine
+    symbol: str | None = None
+
+
+def paint_legend(painter: QPainter | None, area: QRect, keys: Sequence[Key], theme: Theme) -> int:
+    """Flow the keys into `area` and return the height that they take. Without a painter, only measure."""
+    font = theme.font(0.9)
+    metrics = QFontMetrics(font)
+    x, y = area.left(), area.top()
+    for key in keys:
+        sample = theme.px(10 if key.symbol or key.style == Qt.PenStyle.SolidLine else 20)
+        name = metrics.elidedText(key.name, Qt.TextElideMode.ElideMiddle, area.width() - sample - 6)
+        width = sample + 3 + metrics.horizontalAdvance(name)
+        if x + width > area.right() and x > area.left():
+            x, y = area.left(), y + metrics.height()
+        if painter:
+            middle = y + metrics.height() / 2
+            painter.save()
+            if key.symbol:
+                painter.translate(x + sample / 2, middle)
+                pg.graphicsItems.ScatterPlotItem.drawSymbol(
+                    painter, key.symbol, sample, pg.mkPen(None), pg.mkBrush(key.color)
+                )
+            else:
+                painter.setPen(
+                    QPen(key.color, max(2, theme.line_width * 0.8), key.style, Qt.PenCapStyle.FlatCap)
+                )
+                painter.drawLine(QPointF(x, middle), QPointF(x + sample, middle))
+            painter.restore()
+            painter.setFont(font)
+            painter.setPen(theme.text)
+            painter.drawText(x + sample + 3, y + metrics.ascent(), name)
+        x += width + theme.px(8)
+    return y + metrics.height() - area.top() if keys else 0
+
+
+class Legend(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.keys: Sequence[Key] = ()
+        session.appearance.changed.connect(self._fit)
+
+    def show_keys(self, keys: Sequence[Key]) -> None:
+        if keys != self.keys:
+            self.keys = keys
+            self._fit()
+
+    def _fit(self) -> None:
+        theme = self.session.theme
+        self.setFixedHeight(max(paint_legend(None, self.rect(), self.keys, theme), theme.px(14)))
+        self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            paint_legend(painter, self.rect(), self.keys, self.session.theme)
+
+
+class Axes(pg.PlotWidget):  # type: ignore[misc]
+    def __init__(self, theme: Theme, view_box: Any = None) -> None:
+        super().__init__(viewBox=view_box, enableMenu=False)
+        self.item = self.getPlotItem()
+        self.box = self.item.getViewBox()
+        self.item.hideButtons()
+        self.item.layout.setContentsMargins(0, 5, 7, 0)
+        self.box.setMouseEnabled(False, False)
+        self.box.disableAutoRange()
+        self.setAcceptDrops(False)
+        self.setMinimumSize(90, 70)
+        self.set_theme(theme)
+
+    def set_theme(self, theme: Theme) -> None:
+        self.theme = theme
+        self._labels = ("", "")
+        self.setBackground(theme.panel)
+        for side in ("left", "bottom"):
+            axis = self.item.getAxis(side)
+            axis.setPen(theme.muted)
+            axis.setTextPen(theme.muted)
+            axis.setStyle(tickFont=theme.font(0.85), maxTickLevel=1, maxTextLevel=1, tickLength=3)
+            axis.enableAutoSIPrefix(False)
+            axis.label.setFont(theme.font(0.9))
+            # Axes are slow to draw and seldom change, while the curves change at every frame.
+            axis.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+        self.item.getAxis("left").setWidth(theme.px(50))
+        self.item.getAxis("bottom").setHeight(theme.px(34))
+
+    def name_axes(self, x: str, y: str) -> None:
+        if (x, y) != self._labels:
+            self._labels = (x, y)
+            self.item.setLabel("bottom", html.escape(x), color=self.theme.muted)
+            self.item.setLabel("left", html.escape(y), color=self.theme.muted)
+
+
+class Plot(Panel):
+    formats = (".png", ".svg", ".csv")
+
+    def __init__(self, session: Session, title: str, view_box: Any = None) -> None:
+        self.axes, self.legend = Axes(session.theme, view_box), Legend(session)
+        layout = column(self.legend, (self.axes, 1))
+        layout.setSpacing(0)
+        super().__init__(session, title, holder(layout))
+
+    def draw(self, axes: Axes) -> list[Key]:
+        """Put the data on `axes`, and return the legend."""
+        raise NotImplementedError
+
+    def redraw(self) -> None:
+        self.legend.show_keys(self.draw(self.axes))
+
+    def restyle(self) -> None:
+        self.axes.set_theme(self.session.theme)
+        self.redraw()
+
+    def paint_figure(self, painter: QPainter, area: QRect, theme: Theme) -> None:
+        axes = Axes(theme)
+        used = paint_legend(painter, area.adjusted(theme.px(50), 0, 0, 0), self.draw(axes), theme)
+        target = area.adjusted(0, used + 4, 0, 0)
+        axes.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        axes.resize(target.size())
+        axes.show()
+        axes.item.layout.activate()
+        axes.scene().prepareForPaint()
+        for item in axes.scene().items():
+            item.setCacheMode(QGraphicsItem.CacheMode.NoCache)
+            if hasattr(item, "setExportMode"):
+                item.setExportMode(True, {"antialias": True, "painter": painter})
+        axes.scene().render(painter, QRectF(target), QRectF(0, 0, target.width(), target.height()))
+        axes.close()
+        axes.deleteLater()

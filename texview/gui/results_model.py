@@ -1,0 +1,105 @@
+"""The classified images as the rows of a table."""
+
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
+from PySide6.QtGui import QColor
+
+from texview.datasets.model import Skipped, Source
+from texview.gui.gallery import AnyIndex
+from texview.gui.session import Session
+from texview.gui.widgets import tooltip
+from texview.learn.classifier import Prediction
+
+Result: TypeAlias = Prediction | Skipped | None
+COLUMNS = ("", "Image", "Label", "Confidence", "Runner-up", "Status")
+CONFIDENCE = COLUMNS.index("Confidence")
+_ROOT = QModelIndex()
+
+
+def _status(result: Result) -> str:
+    if not isinstance(result, Prediction):
+        return f"Skipped: {result.reason}" if result else "Waiting"
+    if result.confirmed:
+        return "✓ Accepted" if result.confirmed == result.label else f"✓ Corrected from {result.label}"
+    return "Unfamiliar" if result.unfamiliar else ""
+
+
+def _texts(source: Source, result: Result) -> tuple[str, ...]:
+    if not isinstance(result, Prediction):
+        return "", source.name, "", "", "", _status(result)
+    return (
+        "",
+        source.name,
+        result.final_label,
+        f"{result.confidence:.0%}",
+        result.runner_up or "",
+        _status(result),
+    )
+
+
+class ResultsModel(QAbstractTableModel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        self.sources: list[Source] = []
+        self.queries: Mapping[Source, Result] = {}
+
+    def show_queries(self, queries: Mapping[Source, Result]) -> None:
+        """Rows keep their places, so that the list holds still while the user works down it."""
+        if queries.keys() == self.queries.keys():
+            self.queries = queries
+            self.dataChanged.emit(self.index(0, 0), self.index(len(self.sources) - 1, len(COLUMNS) - 1))
+        else:
+            self.beginResetModel()
+            kept = [source for source in self.sources if source in queries]
+            self.sources, self.queries = list(dict.fromkeys((*kept, *queries))), queries
+            self.endResetModel()
+
+    def rowCount(self, parent: AnyIndex = _ROOT) -> int:
+        return len(self.sources)
+
+    def columnCount(self, parent: AnyIndex = _ROOT) -> int:
+        return len(COLUMNS)
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
+    ) -> Any:
+        named = role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal
+        return COLUMNS[section] if named else None
+
+    def data(self, index: AnyIndex, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role not in _ROLES:
+            return None
+        source = self.sources[index.row()]
+        result = self.queries[source]
+        if role == Qt.ItemDataRole.DisplayRole:
+            return _texts(source, result)[index.column()]
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return tooltip(f"{source}\n{_status(result)}".strip())
+        doubtful = isinstance(result, Skipped) or (result and result.unfamiliar and not result.confirmed)
+        return QColor(self._session.theme.warning) if doubtful else None
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        def by_confidence(source: Source) -> Any:
+            result = self.queries[source]
+            return result.confidence if isinstance(result, Prediction) else -1 if result else 2
+
+        def by_text(source: Source) -> Any:
+            return _texts(source, self.queries[source])[column].casefold()
+
+        if column > 0:
+            self.layoutAboutToBeChanged.emit()
+            held = [(index, self.sources[index.row()]) for index in self.persistentIndexList()]
+            self.sources.sort(
+                key=by_confidence if column == CONFIDENCE else by_text,
+                reverse=order == Qt.SortOrder.DescendingOrder,
+            )
+            rows = {source: number for number, source in enumerate(self.sources)}
+            for index, source in held:
+                self.changePersistentIndex(index, self.index(rows[source], index.column()))
+            self.layoutChanged.emit()
+
+
+_ROLES = frozenset({Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.ForegroundRole})

@@ -1,0 +1,79 @@
+"""The base of views that run many evaluations at the press of a button, and fill as results arrive."""
+
+from collections.abc import Callable, Iterator
+
+from texview.errors import TexviewError
+from texview.gui.jobs import Lane
+from texview.gui.session import Session
+from texview.gui.view import NO_SET, View
+from texview.gui.widgets import button, label, set_text
+from texview.learn.studies import Trial
+from texview.project.project import Project
+from texview.project.score_table import study_remarks
+from texview.project.snippets import Call
+
+
+class Study(View):
+    invitation: str
+
+    def __init__(self, session: Session, title: str, button_text: str) -> None:
+        super().__init__(session)
+        self.trials: list[Trial] = []
+        self.lane = Lane(session.runner, title)
+        self.run_button = button(button_text, self.invitation, self.run, primary=True)
+        self.remarks = label(role="warning", wrap=True)
+        self._call: Call | None = None
+        self._texture_set: object = None
+
+    def plan(self, project: Project) -> tuple[Call, Callable[[], Iterator[Trial]]]:
+        """What the controls ask for: the call that reproduces it, and the work itself."""
+        raise NotImplementedError
+
+    def draw(self) -> None:
+        """Show `trials`, of which there is at least one."""
+        raise NotImplementedError
+
+    def show_message(self, text: str) -> None:
+        raise NotImplementedError
+
+    def call(self) -> Call:
+        if self._call is None:
+            raise TexviewError("Run it first, so that there is a result to reproduce.")
+        return self._call
+
+    def refresh(self) -> None:
+        if (texture_set := self.session.texture_set) is not self._texture_set:
+            self._texture_set, self._call = texture_set, None
+            self.lane.cancel()
+            self._clear(self.invitation if texture_set.samples else NO_SET)
+            self.run_button.setEnabled(bool(texture_set.samples))
+
+    def _clear(self, message: str) -> None:
+        self.trials = []
+        set_text(self.remarks, "")
+        self.show_message(message)
+
+    def run(self) -> None:
+        try:
+            self._call, trials = self.plan(self.session.project)
+        except TexviewError as error:
+            self.session.fail(str(error))
+            return
+        self._clear("No result yet.")
+
+        def work(hand_over: Callable[[Trial], None]) -> None:
+            for trial in trials():
+                hand_over(trial)
+
+        self.lane.stream(work, self._add)
+
+    def _add(self, trials: list[Trial]) -> None:
+        self.trials += trials
+        errors = dict.fromkeys(trial.error for trial in self.trials if trial.error)
+        set_text(
+            self.remarks, " ".join([*self.own_remarks(), *study_remarks(self.trials)[:3], *list(errors)[:1]])
+        )
+        self.draw()
+
+    def own_remarks(self) -> list[str]:
+        return []

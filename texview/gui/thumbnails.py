@@ -1,0 +1,116 @@
+"""Small pictures, loaded off the interface thread as views ask for them."""
+
+from collections import OrderedDict
+from contextlib import suppress
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject, QRect, Qt, Signal
+from PySide6.QtGui import QImage, QPainter
+
+from texview.datasets.depth import to_uint8
+from texview.datasets.model import Rect, Scan, Source, TextureSet
+from texview.datasets.previews import decode_preview, fit
+from texview.datasets.thumbnails import thumbnail
+from texview.errors import TexviewError
+from texview.gui.frames import to_qimage
+from texview.gui.jobs import Lane
+from texview.gui.session import Session
+from texview.learn.features import tile_pixels
+
+_SIDE = 128
+_MOST_KEPT = 1500
+_MOST_WANTED = 300
+_BATCH = 8
+
+
+@dataclass(frozen=True)
+class Picture:
+    """An image, or one tile of it, with the words under it."""
+
+    source: Source
+    caption: str = ""
+    tile: Rect | None = None
+    warns: bool = False
+
+
+class Thumbnails(QObject):
+    arrived = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.session = session
+        self._kept: OrderedDict[object, QImage] = OrderedDict()
+        self._wanted: OrderedDict[object, tuple[Picture, Scan | None]] = OrderedDict()
+        self._lane = Lane(session.runner, policy="queue")
+        self._lane.state_changed.connect(self._load_more)
+
+    def get(self, picture: Picture) -> QImage | None:
+        """None until it has loaded, and a null image where it cannot."""
+        source = picture.source
+        scan = self.session.texture_set.scans.get(source) or getattr(
+            self.session.project.queries.get(source), "scan", None
+        )
+        tile = picture.tile if scan and scan.tiles != (Rect(0, 0, scan.width, scan.height),) else None
+        key = (source, tile, scan and scan.stamp.checksum)
+        if key in self._kept:
+            self._kept.move_to_end(key)
+            return self._kept[key]
+        self._wanted[key] = (Picture(source, tile=tile), scan)
+        self._wanted.move_to_end(key)
+        if len(self._wanted) > _MOST_WANTED:  # Those have scrolled out of sight.
+            self._wanted.popitem(last=False)
+        self._load_more()
+        return None
+
+    def _load_more(self) -> None:
+        if self._wanted and not self._lane.occupied:
+            newest = [self._wanted.popitem() for _ in range(min(_BATCH, len(self._wanted)))]
+            texture_set = self.session.texture_set
+            self._lane.submit(
+                lambda: {key: _load(texture_set, *wanted) for key, wanted in newest}, self._keep
+            )
+
+    def _keep(self, loaded: dict[object, QImage]) -> None:
+        self._kept.update(loaded)
+        for key in loaded:
+            self._wanted.pop(key, None)
+        while len(self._kept) > _MOST_KEPT:
+            self._kept.popitem(last=False)
+        self.arrived.emit()
+
+    def paint(self, painter: QPainter, area: QRect, picture: Picture) -> None:
+        """The picture, with its caption in the lines left below the square."""
+        theme, side = self.session.theme, min(area.width(), area.height())
+        square = QRect(area.left(), area.top(), side, side)
+        image = self.get(picture)
+        painter.setFont(theme.font(0.85))
+        if image is None or image.isNull():
+            painter.fillRect(square, theme.border)
+            painter.setPen(theme.muted)
+            painter.drawText(square, Qt.AlignmentFlag.AlignCenter, "" if image is None else "?")
+        else:
+            target = QRect(
+                square.topLeft(), image.size().scaled(square.size(), Qt.AspectRatioMode.KeepAspectRatio)
+            )
+            target.moveCenter(square.center())
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawImage(target, image)
+        painter.setPen(theme.warning if picture.warns else theme.text)
+        metrics = painter.fontMetrics()
+        for number, line in enumerate(picture.caption.splitlines()):
+            place = QRect(
+                area.left() - 2, square.bottom() + 2 + number * metrics.height(), side + 4, metrics.height()
+            )
+            shortened = metrics.elidedText(line, Qt.TextElideMode.ElideMiddle, side + 4)
+            painter.drawText(place, Qt.AlignmentFlag.AlignCenter, shortened)
+
+
+def _load(texture_set: TextureSet, picture: Picture, scan: Scan | None) -> QImage:
+    if picture.tile:
+        with suppress(TexviewError):  # With the file gone, the saved picture of the whole photo stands in.
+            return to_qimage(fit(to_uint8(tile_pixels(texture_set, picture.source, picture.tile)), _SIDE))
+    try:
+        kept = scan.thumbnail if scan else None
+        return to_qimage(decode_preview(kept) if kept else thumbnail(texture_set, picture.source, _SIDE))
+    except TexviewError:
+        return QImage()

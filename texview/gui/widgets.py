@@ -1,0 +1,134 @@
+"""Small builders for labels, buttons and layouts. Text is always shown as text, never as markup."""
+
+import html
+from collections.abc import Callable
+from typing import TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QSplitter,
+    QVBoxLayout,
+    QWidget,
+)
+
+Box = TypeVar("Box", bound=QBoxLayout)
+Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+"""Something to lay out, with its stretch if it has one. None is stretchy space."""
+
+
+def tooltip(text: str) -> str:
+    return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>"
+
+
+def label(text: str = "", role: str = "", wrap: bool = False, shrinks: bool = False) -> QLabel:
+    widget = QLabel(text)
+    widget.setTextFormat(Qt.TextFormat.PlainText)
+    widget.setProperty("role", role)
+    widget.setWordWrap(wrap)
+    if shrinks or wrap:
+        policy = widget.sizePolicy()
+        policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
+        widget.setSizePolicy(policy)
+    return widget
+
+
+def set_text(widget: QLabel, text: str) -> None:
+    """An empty label takes no room."""
+    widget.setText(text)
+    widget.setVisible(bool(text))
+
+
+def button(text: str, tip: str, on_click: Callable[[], object], primary: bool = False) -> QPushButton:
+    widget = QPushButton(text)
+    widget.setToolTip(tooltip(tip))
+    widget.setProperty("role", "primary" if primary else "")
+    widget.clicked.connect(lambda: on_click())
+    return widget
+
+
+def combo(tip: str, on_pick: Callable[[], object]) -> QComboBox:
+    widget = QComboBox()
+    widget.setToolTip(tooltip(tip))
+    widget.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    widget.setMinimumContentsLength(5)
+    widget.setMaxVisibleItems(25)
+    widget.activated.connect(lambda: on_pick())
+    return widget
+
+
+def action(
+    owner: QWidget, text: str, on_trigger: Callable[[], object], *keys: str | QKeySequence.StandardKey
+) -> QAction:
+    """Its keys work while the focus is inside `owner`."""
+    made = QAction(text, owner)
+    made.setShortcuts([QKeySequence(key) for key in keys])
+    if not owner.inherits("QMainWindow"):
+        made.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+    made.triggered.connect(lambda: on_trigger())
+    owner.addAction(made)
+    return made
+
+
+def _filled(box: Box, parts: tuple[Part, ...], margin: int) -> Box:
+    box.setContentsMargins(margin, margin, margin, margin)
+    box.setSpacing(6)
+    for part in parts:
+        item, stretch = part if isinstance(part, tuple) else (part, 0)
+        if item is None:
+            box.addStretch(1)
+        elif isinstance(item, QLayout):
+            box.addLayout(item, stretch)
+        else:
+            box.addWidget(item, stretch)
+    return box
+
+
+def row(*parts: Part, margin: int = 0) -> QHBoxLayout:
+    return _filled(QHBoxLayout(), parts, margin)
+
+
+def column(*parts: Part, margin: int = 0) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), parts, margin)
+
+
+def holder(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def splitter(name: str, vertical: bool, *parts: tuple[QWidget, int]) -> QSplitter:
+    """`name` is what its position is remembered by."""
+    widget = QSplitter(Qt.Orientation.Vertical if vertical else Qt.Orientation.Horizontal)
+    widget.setObjectName(name)
+    widget.setChildrenCollapsible(False)
+    widget.setHandleWidth(6)
+    for index, (part, _) in enumerate(parts):
+        widget.addWidget(part)
+        widget.setStretchFactor(index, 1)
+    widget.setSizes([1000 * share for _, share in parts])
+    return widget
+
+
+def scrolling(*parts: Part) -> QScrollArea:
+    layout = column(*parts)
+    layout.setContentsMargins(4, 0, 4, 0)
+    content = holder(layout)
+    content.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    area = QScrollArea()
+    area.setWidget(content)
+    area.setWidgetResizable(True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    return area

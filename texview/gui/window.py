@@ -1,0 +1,175 @@
+"""The main window: six workspaces over one session."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import cast
+
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QMainWindow, QSizePolicy, QSplitter, QStackedWidget, QTabBar
+
+from texview.datasets.images import is_image_name
+from texview.errors import TexviewError
+from texview.gui.class_list import dropped_paths
+from texview.gui.classify import Classify
+from texview.gui.compare import Compare
+from texview.gui.documents import Documents
+from texview.gui.evaluate import Evaluate
+from texview.gui.explore import Explore
+from texview.gui.lesson_bar import LessonBar
+from texview.gui.light_lab import LightLab
+from texview.gui.menus import build_menus
+from texview.gui.recovery import Recovery
+from texview.gui.session import Session
+from texview.gui.status import Banner, StatusBar
+from texview.gui.theme import MODES
+from texview.gui.thumbnails import Thumbnails
+from texview.gui.training import Training
+from texview.gui.view import WORKSPACE_TITLES, Workspace
+from texview.gui.widgets import column, holder
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, state_folder: Path) -> None:
+        """`state_folder` keeps the layout, the recent files and work to recover."""
+        super().__init__()
+        self.memory = QSettings(str(state_folder / "window.ini"), QSettings.Format.IniFormat, self)
+        self.session = session = Session(self)
+        session.appearance.changed.connect(lambda: self.setStyleSheet(session.appearance.style_sheet))
+        mode = self.memory.value("theme")
+        session.appearance.choose(mode if mode in MODES else "system", presenting=False)
+        self.documents = Documents(session, self, self.memory)
+        self.recovery = Recovery(session, state_folder / "recovery")
+        self.banner, self.lesson_bar, self.status = Banner(), LessonBar(session), StatusBar(session)
+        thumbnails = Thumbnails(session)
+        self._builders: dict[str, Callable[[], Workspace]] = {
+            "explore": lambda: Explore(thumbnails),
+            "training": lambda: Training(thumbnails, self.documents),
+            "evaluate": lambda: Evaluate(thumbnails),
+            "compare": lambda: Compare(thumbnails),
+            "classify": lambda: Classify(thumbnails),
+            "light-lab": lambda: LightLab(session),
+        }
+        self._built: dict[str, Workspace] = {}
+        self._stack = QStackedWidget()
+        self.tabs = QTabBar(drawBase=False, expanding=False)
+        for number, title in enumerate(WORKSPACE_TITLES.values()):
+            self.tabs.addTab(title)
+            self.tabs.setTabToolTip(number, f"Ctrl+{number + 1}")
+        self.tabs.currentChanged.connect(lambda number: self.show_workspace(list(WORKSPACE_TITLES)[number]))
+        messages = column(self.lesson_bar, self.banner)
+        messages.setContentsMargins(6, 4, 6, 0)
+        layout = column(self.tabs, messages, (self._stack, 1))
+        layout.setSpacing(0)
+        self.setCentralWidget(holder(layout))
+        self.setStatusBar(self.status)
+        self.setAcceptDrops(True)
+        self._may_close = False
+
+        session.runner.failed.connect(self.banner.say)
+        session.workspace_wanted.connect(self.show_workspace)
+        session.changed.connect(self._show_title)
+        self.documents.lesson_wanted.connect(self.lesson_bar.start)
+        self.documents.lesson_interrupted.connect(self.lesson_bar.end)
+        build_menus(self)
+        self.show_workspace("explore")
+        self._show_title()
+        if not self.restoreGeometry(cast(QByteArray, self.memory.value("geometry", QByteArray()))):
+            self.resize(self.screen().availableSize().boundedTo(QSize(1500, 900)))
+
+    def built(self, name: str) -> Workspace:
+        """Workspaces are built on first use, so that the window appears sooner."""
+        if name not in self._built:
+            workspace = self._built[name] = self._builders[name]()
+            self._stack.addWidget(workspace)
+            for splitter in workspace.findChildren(QSplitter):
+                splitter.restoreState(
+                    cast(QByteArray, self.memory.value(f"splitters/{splitter.objectName()}", QByteArray()))
+                )
+        return self._built[name]
+
+    @property
+    def explore(self) -> Explore:
+        return cast(Explore, self.built("explore"))
+
+    @property
+    def workspace(self) -> Workspace:
+        return cast(Workspace, self._stack.currentWidget())
+
+    def show_workspace(self, name: str) -> None:
+        self._stack.setCurrentWidget(self.built(name))
+        # A hidden workspace must not set the window's smallest size.
+        for each in self._built.values():
+            policy = QSizePolicy.Policy.Preferred if each is self.workspace else QSizePolicy.Policy.Ignored
+            each.setSizePolicy(policy, policy)
+        self.tabs.setCurrentIndex(list(WORKSPACE_TITLES).index(name))
+        self.session.readout.emit("")
+
+    def _show_title(self) -> None:
+        state = self.session.own_state
+        name = state.path.name if state.path else state.project.texture_set.name
+        if (title := f"{name}{' •' * state.unsaved} – texview") != self.windowTitle():
+            self.setWindowTitle(title)
+
+    def choose_theme(self, mode: str) -> None:
+        self.memory.setValue("theme", mode)
+        self.session.appearance.choose(mode, self.session.appearance.presenting)
+
+    def present(self, presenting: bool) -> None:
+        self.session.appearance.choose(self.session.appearance.mode, presenting)
+        self.menuBar().setVisible(not presenting)
+        full, state = Qt.WindowState.WindowFullScreen, self.windowState()
+        self.setWindowState(state | full if presenting else state & ~full)
+        if presenting:
+            self.session.said.emit("F11 or Esc leaves presentation mode.")
+
+    def escape(self) -> None:
+        if self.banner.isVisible():
+            self.banner.hide()
+        elif self.session.runner.announced:
+            self.session.runner.cancel_announced()
+        elif self.session.appearance.presenting:
+            self.present(False)
+
+    def copy_snippet(self, language: str) -> None:
+        try:
+            QGuiApplication.clipboard().setText(getattr(self.workspace.snippet(), language))
+            self.session.said.emit("Copied.")
+        except TexviewError as error:
+            self.session.fail(str(error))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if dropped_paths(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = dropped_paths(event.mimeData())
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        if paths and not self.workspace.take_drop(paths):
+            shows_images = isinstance(self.workspace, Explore | LightLab)
+            self.documents.open(paths, stay=shows_images == is_image_name(paths[0]))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.session.own_state.unsaved and not self._may_close:
+            event.ignore()
+            self.documents.when_saved(self._close_for_good)
+            return
+        if self.session.appearance.presenting:
+            self.present(False)
+        self.memory.setValue("geometry", self.saveGeometry())
+        for splitter in self.findChildren(QSplitter):
+            self.memory.setValue(f"splitters/{splitter.objectName()}", splitter.saveState())
+        self.memory.sync()
+        self.session.runner.close()
+        self.explore.verdict.close()
+
+    def _close_for_good(self) -> None:
+        self._may_close = True
+        QTimer.singleShot(0, self, self.close)
+
+    def finish(self) -> None:
+        """After the window has closed: wait for the canceled jobs to stop."""
+        self.session.runner.join()
+        self.recovery.finish()
