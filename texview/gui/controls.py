@@ -98,7 +98,7 @@ class NumberBox(QDoubleSpinBox):
                 if number < self._parameter.minimum
                 else number <= self.maximum()
             )
-            valid = valid and math.isfinite(number) and (number.is_integer() or not self._parameter.whole)
+            valid = valid and math.isfinite(number) and (number % 1 == 0 or not self._parameter.whole)
         except ValueError:
             valid = False
         return QValidator.State.Acceptable if valid else QValidator.State.Intermediate, text, position

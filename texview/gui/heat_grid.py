@@ -14,7 +14,7 @@ from texview.gui.widgets import tooltip
 from texview.project.tables import Table
 
 _SMALLEST_CELL = 11
-_LARGEST_CELL = QSize(110, 64)
+_LARGEST_CELL = QSize(170, 110)
 _LONGEST_NAME = 130
 _MOVES = {Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1), Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0)}
 

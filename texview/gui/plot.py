@@ -116,8 +116,9 @@ class Axes(pg.PlotWidget):  # type: ignore[misc]
     def name_axes(self, x: str, y: str) -> None:
         if (x, y) != self._labels:
             self._labels = (x, y)
-            self.item.setLabel("bottom", html.escape(x), color=self.theme.muted)
-            self.item.setLabel("left", html.escape(y), color=self.theme.muted)
+            for side, name in (("bottom", x), ("left", y)):
+                self.item.setLabel(side, html.escape(name), color=self.theme.muted)
+                self.item.getAxis(side).resizeEvent()  # Only this centers the label.
 
 
 class Plot(Panel):

@@ -23,8 +23,8 @@ class RegionEditor:
         self._outlines = (Outline(pane, _COLOR), Outline(echo, _COLOR))
         self._shown: object = None
         self.roi = pg.ROI((0, 0), (1, 1), pen=pg.mkPen(None), hoverPen=pg.mkPen(None), rotatable=False)
-        self.roi.handleSize, self.roi.handlePen = 8, pg.mkPen(_COLOR, width=3)
-        self.roi.handleHoverPen = pg.mkPen("w", width=3)
+        self.roi.handleSize, self.roi.handlePen = 5, pg.mkPen(_COLOR, width=4)
+        self.roi.handleHoverPen = pg.mkPen("w", width=4)
         for x, y in ((0, 0), (0, 1), (1, 0), (1, 1)):
             self.roi.addScaleHandle((x, y), (1 - x, 1 - y))
         self.roi.setZValue(20)

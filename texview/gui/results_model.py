@@ -48,7 +48,7 @@ class ResultsModel(QAbstractTableModel):
 
     def show_queries(self, queries: Mapping[Source, Result]) -> None:
         """Rows keep their places, so that the list holds still while the user works down it."""
-        if queries.keys() == self.queries.keys():
+        if queries and queries.keys() == self.queries.keys():
             self.queries = queries
             self.dataChanged.emit(self.index(0, 0), self.index(len(self.sources) - 1, len(COLUMNS) - 1))
         else:

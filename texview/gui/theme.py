@@ -72,7 +72,9 @@ QPushButton[role="primary"] {{ background: {t.accent}; color: {t.on_accent}; bor
     border-radius: 3px; padding: 4px 12px; font-weight: bold; }}
 QPushButton[role="primary"]:focus {{ border-color: {t.text}; }}
 QPushButton[role="primary"]:disabled {{ background: {t.border}; border-color: {t.border}; color: {t.muted}; }}
-QToolButton::menu-indicator {{ image: none; }}
+QFrame#panel > QToolButton {{ color: {t.muted}; border: none; padding: 0; font-size: {small}px; }}
+QFrame#panel > QToolButton:hover {{ color: {t.accent}; }}
+QFrame#panel > QToolButton:disabled {{ color: {t.border}; }}
 QStatusBar::item {{ border: none; }}
 """
 
@@ -104,7 +106,7 @@ class Appearance(QObject):
     @property
     def style_sheet(self) -> str:
         theme = self.theme
-        sizes = {"headline": theme.px(26), "lesson": theme.px(14)}
+        sizes = {"headline": theme.px(26), "lesson": theme.px(14), "small": theme.px(11)}
         return f"* {{ font-size: {theme.px(12)}px; }}" + _STYLE.format(t=theme, **sizes)
 
 

@@ -237,5 +237,5 @@ class Training(Workspace):
 
 def _picture(sample: Sample) -> Picture:
     return Picture(
-        sample.source, f"{sample.label}{' (test)' * (sample.split == 'test')}\n{sample.source.name}"
+        sample.source, f"{sample.label}\n{'test: ' * (sample.split == 'test')}{sample.source.name}"
     )

@@ -28,7 +28,7 @@ def as_image(array: ArrayLike) -> Image:
             raise TexviewError("The image holds NaN or infinite values.")
         return image.astype(np.float32, copy=False)
     if image.dtype.kind == "b":
-        return image * np.uint8(255)
+        return image.astype(np.uint8) * 255
     if image.dtype.kind in "iu" and image.min() >= 0 and image.max() <= 65535:
         return image.astype(np.uint8 if image.dtype.itemsize != 2 and image.max() <= 255 else np.uint16)
     raise TexviewError(

@@ -75,7 +75,7 @@ def lbp_curves(image: Image, settings: Settings) -> Curves:
     points, _, mapping = ring(settings)
     shares = ops.lbp.lbp_histogram(image, *ring(settings))
     series = Series("LBP", np.arange(len(shares), dtype=float), shares)
-    x_label = f"{mapping} bin, P = {points}"
+    x_label = f"bin (P = {points}{'' if mapping == 'uniform' else f', {mapping}'})"
     return Curves("LBP histogram", x_label, "share of pixels", (series,), "histogram", square_root=True)
 
 

@@ -1,12 +1,12 @@
 """The synthetic demo set. `python -m texview.datasets.demo` draws its images again."""
 
 from dataclasses import replace
-from importlib.resources import files
 from pathlib import Path
 
 from texview.datasets.model import TextureSet
+from texview.shipped import RESOURCES
 
-DEMO_LIST = Path(str(files("texview.resources"))).resolve() / "demo" / "demo.csv"
+DEMO_LIST = RESOURCES / "demo" / "demo.csv"
 
 
 def demo_image(label: str, sample: int = 1, light: str = "6500 K") -> Path:
