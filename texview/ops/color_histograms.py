@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from texview.ops.compiled import Array, at, flat, kernel
 from texview.ops.pixels import as_image, as_rgb, full_scale
-from texview.ops.strips import map_strips
+from texview.ops.strips import sum_strips
 from texview.ops.tables import count_labels
 
 
@@ -38,8 +38,7 @@ def _histogram(
         label(flat(as_rgb(band)), full_scale(image), labels)
         return count_labels(labels, bins)
 
-    first, *others = map_strips(count, height, width)
-    return sum(others, first) / (height * width)
+    return sum_strips(count, height, width) / (height * width)
 
 
 @kernel

@@ -8,10 +8,12 @@ from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 Array: TypeAlias = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+CACHE_LINE = 64
 
 at = np.uintp
 """Marks an index as not negative. Numba's check for negative ones keeps a loop from being vectorized."""
@@ -38,3 +40,11 @@ def flat(array: Array) -> Array:
     view = array.ravel()
     view.setflags(write=False)
     return view
+
+
+def aligned(size: int, dtype: DTypeLike) -> Array:
+    """Uninitialized scratch that starts on a cache line. A load across two lines takes twice as long."""
+    length = size * np.dtype(dtype).itemsize
+    raw = np.empty(length + CACHE_LINE, np.uint8)
+    start = -raw.ctypes.data % CACHE_LINE
+    return raw[start : start + length].view(dtype)

@@ -10,7 +10,7 @@ from texview.ops.checks import whole_number
 from texview.ops.compiled import Array, at, flat, kernel
 from texview.ops.pixels import as_image, as_rgb
 from texview.ops.pool import thread_count
-from texview.ops.strips import STRIP_PIXELS, map_strips
+from texview.ops.strips import STRIP_PIXELS, map_strips, sum_strips
 from texview.ops.tables import MAX_BINS, count_labels
 
 # Minimax fit of (2/π)·atan(t)/t in powers of t², for t from 0 to 1. Relative error under 1e-6.
@@ -75,8 +75,7 @@ def contrast_histogram(contrast_map: ArrayLike, bins: int = 256) -> NDArray[np.f
             raise TexviewError("contrast_map must hold values from 0 to 1.")
         return count_labels(labels, bins)
 
-    first, *others = map_strips(count, *values.shape)
-    return sum(others, first) / values.size
+    return sum_strips(count, *values.shape) / values.size
 
 
 def contrast_at(image: ArrayLike, row: int, column: int, radius: int = 5) -> PixelContrast:

@@ -1,16 +1,24 @@
 """Granulometry: how much of an image survives openings and closings of growing size (Hanbury et al.)."""
 
+from itertools import product
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from texview.ops.checks import one_of, whole_number
-from texview.ops.erosion import inverted, opening
-from texview.ops.pixels import Image, as_image
-from texview.ops.pool import parallel_map
+from texview.ops.compiled import Array
+from texview.ops.line_volumes import line_volumes
+from texview.ops.openings import Openings, inverted
+from texview.ops.pixels import Image, as_image, full_scale
+from texview.ops.pool import checkpoint, parallel_map
+from texview.ops.strips import split_rows
 from texview.ops.variogram import STEPS
 
 ELEMENTS = ("line", "disc")
 MAX_SIZE = 255
+
+_BAND_BYTES = 1 << 18
+_SERIAL_PIXELS = 1 << 14
 
 
 def granulometry_sizes(max_size: int = 25) -> NDArray[np.intp]:
@@ -20,31 +28,72 @@ def granulometry_sizes(max_size: int = 25) -> NDArray[np.intp]:
 
 
 def granulometry(image: ArrayLike, element: str = "line", max_size: int = 25) -> NDArray[np.float64]:
-    """The volume of `sieve` at each of `granulometry_sizes`, over the volume of the image."""
+    """The volume of `sieve` at each of `granulometry_sizes`, over the volume of the image.
+
+    Returns (4, sizes) for lines at 0°, 45°, 90° and 135°, and (1, sizes) for discs. Color adds a leading
+    axis of 3. A channel with no volume gives ones. Shift signed values first, to make them positive.
+    """
     image = as_image(image)
-    directions = range(4 if one_of("element", element, ELEMENTS) == "line" else 1)
-    sizes = granulometry_sizes(max_size)
-    volumes = np.array(
-        [
-            parallel_map(
-                lambda size: sieve(image, size, element, d).sum(axis=0, dtype=float).sum(axis=0), sizes
-            )
-            for d in directions
-        ]
-    )
-    total = image.sum(axis=0, dtype=float).sum(axis=0)
-    curves = np.divide(volumes, total, out=np.ones_like(volumes), where=total != 0)
-    return curves if image.ndim == 2 else np.moveaxis(curves, 2, 0).copy()
+    lines = one_of("element", element, ELEMENTS) == "line"
+    count = len(granulometry_sizes(max_size)) // 2
+    height, width = image.shape[:2]
+    planes = _planes(image)
+    # A line's volume needs one erosion's reach beyond a band; a disc's also the dilation's.
+    halo = 2 * count if lines else 4 * count
+    pixels = _BAND_BYTES // image.itemsize if lines else 4 * _BAND_BYTES
+    bands = split_rows(height, width, max(pixels, 4 * halo * width))
+
+    def measure(job: tuple[Image, slice]) -> Array:
+        plane, rows = job
+        top = max(rows.start - halo, 0)
+        band = np.ascontiguousarray(plane[top : rows.stop + halo])
+        own = slice(rows.start - top, rows.stop - top)
+        return np.array(
+            [(line_volumes if lines else _disc_volumes)(b, own, count) for b in (inverted(band), band)]
+        )
+
+    parts = np.array(parallel_map(measure, product(planes, bands)))
+    closed, opened = parts.reshape(len(planes), len(bands), *parts.shape[1:]).sum(axis=1).swapaxes(0, 1)
+    closed = (0 if image.dtype.kind == "f" else full_scale(image) * height * width) - closed
+    volumes, totals = np.concatenate([closed[..., :0:-1], opened[..., 1:]], axis=2), opened[..., :1]
+    curves = np.divide(volumes, totals, out=np.ones_like(volumes), where=totals != 0)
+    return curves[0] if image.ndim == 2 else curves
 
 
 def sieve(image: ArrayLike, size: int, element: str = "line", direction: int = 0) -> Image:
-    """The opening (size > 0) or closing (size < 0) of each channel, in the shape and type of `image`."""
+    """The opening (size > 0) or closing (size < 0) of each channel, in the shape and type of `image`.
+
+    A line has 2·|size| + 1 pixels along `STEPS[direction]`; a disc is x² + y² ≤ size².
+    Pixels outside the image are ignored.
+    """
     image = as_image(image)
     size = whole_number("size", size, -MAX_SIZE, MAX_SIZE)
     direction = whole_number("direction", direction, 0, len(STEPS) - 1)
     step = STEPS[direction] if one_of("element", element, ELEMENTS) == "line" else None
-    planes = np.moveaxis(np.atleast_3d(image), 2, 0)
-    results = parallel_map(
-        lambda p: opening(p, size, step) if size >= 0 else inverted(opening(inverted(p), -size, step)), planes
-    )
-    return np.stack(results, axis=2).reshape(image.shape)
+    result = np.empty(image.shape, image.dtype)
+    flip, reach = (inverted if size < 0 else np.asarray), abs(size)
+
+    def fill(job: tuple[tuple[Image, Image], slice]) -> None:
+        (plane, out), rows = job
+        top = max(rows.start - 2 * reach, 0)
+        openings = Openings(flip(plane[top : rows.stop + 2 * reach]), reach)
+        out[rows] = flip(openings.by(reach, step, slice(rows.start - top, rows.stop - top)))
+
+    height, width = image.shape[:2]
+    bands = split_rows(height, width, max(2 * _BAND_BYTES, 4 * reach * width))
+    parallel_map(fill, product(zip(_planes(image), _planes(result), strict=True), bands))
+    return result
+
+
+def _planes(image: Image) -> list[Image]:
+    return [image] if image.ndim == 2 else [image[..., channel] for channel in range(3)]
+
+
+def _disc_volumes(band: Image, rows: slice, count: int) -> Array:
+    """Like `line_volumes`, for the one direction of a disc."""
+    openings = Openings(band, 2 * count - 1)
+    volumes = []
+    for radius in (0, *range(1, 2 * count, 2)):
+        checkpoint()
+        volumes.append(openings.volume(radius, rows))
+    return np.array([volumes])

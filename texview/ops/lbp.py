@@ -12,7 +12,7 @@ from texview.ops.checks import one_of, real_number, whole_number
 from texview.ops.color import luma
 from texview.ops.compiled import Array, at, flat, fused_kernel, kernel
 from texview.ops.pixels import Image
-from texview.ops.strips import map_strips
+from texview.ops.strips import map_strips, sum_strips
 from texview.ops.tables import count_labels
 
 MAPPINGS = ("uniform", "rotation-invariant", "plain")
@@ -66,8 +66,7 @@ def lbp_histogram(
     """The share of each label of `lbp_labels`; it does not change with a positive gain or an offset."""
     labels = lbp_labels(gray, points, radius, mapping)
     bins = lbp_bin_count(points, mapping)
-    first, *others = map_strips(lambda rows: count_labels(labels[rows], bins), *labels.shape)
-    return sum(others, first) / labels.size
+    return sum_strips(lambda rows: count_labels(labels[rows], bins), *labels.shape) / labels.size
 
 
 def lbp_ring(

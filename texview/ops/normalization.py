@@ -13,7 +13,7 @@ from texview.errors import TexviewError
 from texview.ops.checks import real_number
 from texview.ops.compiled import Array
 from texview.ops.pixels import Image, as_image, full_scale
-from texview.ops.strips import convert_strips, map_strips
+from texview.ops.strips import convert_strips, sum_strips
 from texview.ops.tables import count_labels, look_up
 
 
@@ -89,8 +89,7 @@ def _distributions(image: Image) -> list[tuple[Array, Array]]:
 
 def _occurring(plane: Image) -> tuple[Array, Array]:
     bins = int(full_scale(plane)) + 1
-    first, *others = map_strips(lambda rows: count_labels(plane[rows].astype(np.uint16), bins), *plane.shape)
-    counts = sum(others, first)
+    counts = sum_strips(lambda rows: count_labels(plane[rows].astype(np.uint16), bins), *plane.shape)
     levels = np.flatnonzero(counts)
     return levels, counts[levels]
 
