@@ -4,11 +4,35 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from texview.gui.system_check import window_problem
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+WINDOW_PROBLEM = window_problem()
+WINDOW_TESTS = Path(__file__).parent / "gui"
 
 # No deadline: the first example of a test may compile a kernel.
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_addoption(pluginmanager):
+    # This is the last hook before pytest-qt imports Qt, which would end the whole run.
+    if WINDOW_PROBLEM:
+        pluginmanager.set_blocked("pytest-qt")
+
+
+def pytest_configure():
+    if WINDOW_PROBLEM and os.environ.get("CI") == "true":
+        raise pytest.UsageError(f"With CI=true the window's tests must run. {WINDOW_PROBLEM}")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_make_collect_report(collector):
+    """Skips the window's folder whole, since even its conftest.py imports Qt."""
+    if WINDOW_PROBLEM and collector.path == WINDOW_TESTS:
+        reason = f"Skipped: all tests of the window. {WINDOW_PROBLEM}"
+        return pytest.CollectReport(collector.nodeid, "skipped", (str(WINDOW_TESTS), 0, reason), [])
+    return None
 
 
 @pytest.fixture(scope="session")
