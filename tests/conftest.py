@@ -15,24 +15,27 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+class WithoutWindow:
+    """Skips the window's folder whole, since even its conftest.py imports Qt."""
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_make_collect_report(self, collector):
+        if collector.path != WINDOW_TESTS:
+            return None
+        reason = f"Skipped: all tests of the window. {WINDOW_PROBLEM}"
+        return pytest.CollectReport(collector.nodeid, "skipped", (str(WINDOW_TESTS), 0, reason), [])
+
+
 def pytest_addoption(pluginmanager):
     # This is the last hook before pytest-qt imports Qt, which would end the whole run.
     if WINDOW_PROBLEM:
         pluginmanager.set_blocked("pytest-qt")
+        pluginmanager.register(WithoutWindow())
 
 
 def pytest_configure():
     if WINDOW_PROBLEM and os.environ.get("CI") == "true":
         raise pytest.UsageError(f"With CI=true the window's tests must run. {WINDOW_PROBLEM}")
-
-
-@pytest.hookimpl(tryfirst=True)
-def pytest_make_collect_report(collector):
-    """Skips the window's folder whole, since even its conftest.py imports Qt."""
-    if WINDOW_PROBLEM and collector.path == WINDOW_TESTS:
-        reason = f"Skipped: all tests of the window. {WINDOW_PROBLEM}"
-        return pytest.CollectReport(collector.nodeid, "skipped", (str(WINDOW_TESTS), 0, reason), [])
-    return None
 
 
 @pytest.fixture(scope="session")
