@@ -65,7 +65,7 @@ def test_statistics_come_from_the_reference(shape, dtype, method, rule):
 
 def test_minvariance_leaves_only_a_constant_channel_alone():
     image = np.uint8([[[10, 7, 0], [20, 7, 100], [13, 7, 50]]])
-    assert minvariance(image).tolist() == [[[0, 7, 0], [255, 7, 255], [76, 7, 128]]]
+    assert minvariance(image).tolist() == [[[0, 7, 0], [255, 7, 255], [77, 7, 128]]]
 
 
 @given(random_images(color=True, smallest=4), st.tuples(*[st.integers(1, 200)] * 3), st.integers(0, 10_000))

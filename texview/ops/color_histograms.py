@@ -38,7 +38,7 @@ def _histogram(
         label(flat(as_rgb(band)), full_scale(image), labels)
         return count_labels(labels, bins)
 
-    return sum_strips(count, height, width) / (height * width)
+    return np.asarray(sum_strips(count, height, width) / (height * width))
 
 
 @kernel

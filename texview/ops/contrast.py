@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from texview.errors import TexviewError
 from texview.ops.checks import whole_number
-from texview.ops.compiled import Array, at, flat, kernel
+from texview.ops.compiled import Array, at, flat, fused_kernel, kernel
 from texview.ops.pixels import as_image, as_rgb
 from texview.ops.pool import thread_count
 from texview.ops.strips import STRIP_PIXELS, map_strips, sum_strips
@@ -45,15 +45,18 @@ def color_contrast_map(image: ArrayLike, radius: int = 5) -> NDArray[np.float32]
     # Unit vectors are summed as integers, which cannot drift. The square of a float pixel may not fit
     # in float32, and the type of this scale sets the precision of the lengths.
     precision = np.float64 if image.dtype.kind == "f" else np.float32
-    scale = precision(1 << min(23, 31 - window_rows.bit_length()))
+    # Its size keeps a column's sum within 31 bits, and the square of a cross product finite.
+    area = window_rows * min(2 * reach_x + 1, width)
+    scale = precision(1 << min(23, 31 - window_rows.bit_length(), (63 - area.bit_length()) // 2))
     pixels = flat(image)
     result = np.empty((height, width), np.float32)
 
     def fill(rows: slice) -> None:
         units = np.zeros((window_rows, 3, width), np.int32)
         columns = np.zeros((3, width), np.int32)
-        running = np.zeros((3, width + 2 * reach_x + 1), np.int64)
-        _contrast_rows(pixels, scale, rows.start, rows.stop, reach_y, units, columns, running, result)
+        running = np.zeros(3 * (width + 2 * reach_x + 1), np.int64)
+        sums = np.empty(3 * width, np.float32)
+        _contrast_rows(pixels, scale, rows.start, rows.stop, reach_y, units, columns, running, sums, result)
 
     # Each strip reads a window's height beyond its own rows, so there are as few as will do.
     share = -(-height * width // thread_count())
@@ -75,7 +78,7 @@ def contrast_histogram(contrast_map: ArrayLike, bins: int = 256) -> NDArray[np.f
             raise TexviewError("contrast_map must hold values from 0 to 1.")
         return count_labels(labels, bins)
 
-    return sum_strips(count, *values.shape) / values.size
+    return np.asarray(sum_strips(count, *values.shape) / values.size)
 
 
 def contrast_at(image: ArrayLike, row: int, column: int, radius: int = 5) -> PixelContrast:
@@ -107,16 +110,17 @@ def _contrast_rows(
     units: Array,
     columns: Array,
     running: Array,
+    sums: Array,
     result: Array,
 ) -> None:
-    """Fill rows `first` to `last`. The three scratch arrays start as zeros.
+    """Fill rows `first` to `last`.
 
     `units` is a ring of the window's rows of unit vectors, `columns` their sum, and `running` the
-    cumulative sum of that along the row, extended to either side by the window's reach.
+    cumulative sum of that along the row, extended to either side by the window's reach. All start as zeros.
     """
     height, width = result.shape
     ring = units.shape[0]
-    span = running.shape[1] - width
+    span = running.size // 3 - width
     for entering in range(first - reach if first > reach else 0, last + reach):
         y = entering - reach
         if entering < height:
@@ -146,33 +150,45 @@ def _contrast_rows(
             total_r += columns[0, x]
             total_g += columns[1, x]
             total_b += columns[2, x]
-            end = at(x + span // 2 + 1)
-            running[0, end], running[1, end], running[2, end] = total_r, total_g, total_b
-        for x in range(span // 2):
-            end = at(x + width + span // 2 + 1)
-            running[0, end], running[1, end], running[2, end] = total_r, total_g, total_b
+            end = 3 * (x + span // 2 + 1)
+            running[at(end)], running[at(end + 1)], running[at(end + 2)] = total_r, total_g, total_b
+        for x in range(width, width + span // 2):
+            end = 3 * (x + span // 2 + 1)
+            running[at(end)], running[at(end + 1)], running[at(end + 2)] = total_r, total_g, total_b
+        # In a loop of its own, since 64-bit values would halve the next one's vector width.
+        for i in range(3 * width):
+            sums[i] = running[at(i + 3 * span)] - running[i]
 
         slot = at(y % ring)
-        shrink = np.float32(1 / scale)
         for x in range(width):
-            red = np.float32(units[slot, 0, x]) * shrink
-            green = np.float32(units[slot, 1, x]) * shrink
-            blue = np.float32(units[slot, 2, x]) * shrink
-            sum_r = np.float32(running[0, at(x + span)] - running[0, x])
-            sum_g = np.float32(running[1, at(x + span)] - running[1, x])
-            sum_b = np.float32(running[2, at(x + span)] - running[2, x])
-            cross_r = green * sum_b - blue * sum_g
-            cross_g = blue * sum_r - red * sum_b
-            cross_b = red * sum_g - green * sum_r
-            cross = np.sqrt(cross_r * cross_r + cross_g * cross_g + cross_b * cross_b)
-            dot = red * sum_r + green * sum_g + blue * sum_b
-            dot = dot if dot > np.float32(1e-20) else np.float32(1e-20)
-            steep = cross > dot
-            t = (dot if steep else cross) / (cross if steep else dot)
-            s = t * t
-            s2 = s * s
-            angle = t * (_A0 + s * _A1 + s2 * (_A2 + s * _A3 + s2 * (_A4 + s * _A5 + s2 * _A6)))
-            result[at(y), x] = np.float32(1) - angle if steep else angle
+            red, green, blue = (
+                np.float32(units[slot, 0, x]),
+                np.float32(units[slot, 1, x]),
+                np.float32(units[slot, 2, x]),
+            )
+            sum_r, sum_g, sum_b = sums[at(3 * x)], sums[at(3 * x + 1)], sums[at(3 * x + 2)]
+            # Not fused, so that parallel vectors cancel exactly.
+            result[at(y), x] = _right_angles(
+                green * sum_b - blue * sum_g,
+                blue * sum_r - red * sum_b,
+                red * sum_g - green * sum_r,
+                red * sum_r + green * sum_g + blue * sum_b,
+            )
+
+
+@fused_kernel
+def _right_angles(
+    cross_r: np.float32, cross_g: np.float32, cross_b: np.float32, dot: np.float32
+) -> np.float32:
+    """(2/π)·atan2(|cross|, dot) for vectors of whole numbers; at most 1."""
+    cross = np.sqrt(cross_r * cross_r + cross_g * cross_g + cross_b * cross_b)
+    dot = dot if dot > np.float32(1) else np.float32(1)
+    steep = cross > dot
+    t = (dot if steep else cross) / (cross if steep else dot)
+    s = t * t
+    s2 = s * s
+    angle = t * (_A0 + s * _A1 + s2 * (_A2 + s * _A3 + s2 * (_A4 + s * _A5 + s2 * _A6)))
+    return np.float32(np.float32(1) - angle if steep else angle)
 
 
 @kernel

@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from texview.ops.compiled import Array, at, fused_kernel
+from texview.ops.compiled import Array, aligned, at, fused_kernel, kernel
+from texview.ops.pool import parallel_map
+from texview.ops.strips import map_strips
 
 _ROUNDING = 2.0**-24
 _PANEL = 256
@@ -16,131 +18,175 @@ _PANEL = 256
 
 
 class Bounds(NamedTuple):
-    """distance(i, j) ≥ per_query[i] + per_training[j] + gain · scores(rows)[i − rows.start, j]."""
+    """For a block of queries: distance(i, j) ≥ per_query[i] + per_training[j] + gain · scores[i, j]."""
 
-    scores: Callable[[slice], Array]
+    scores: Array
     gain: float
     per_query: Array
     per_training: Array
 
 
-def product_bounds(left: Array, right: Array, gain: float, per_query: Array, per_training: Array) -> Bounds:
-    """For a distance of the form per_query[i] + per_training[j] + gain · left[i] · right[j]."""
-    # Rounding grows with the lengths of the two vectors, so multiply only what differs from the mean.
-    left_mean, right_mean = left.mean(axis=0), right.mean(axis=0)
-    a, a_scale = _shrunk(left, left_mean)
-    b, b_scale = _shrunk(right, right_mean)
-    a_squares, b_squares = (np.einsum("ij,ij->i", rows, rows).astype(np.float64) + 1e-30 for rows in (a, b))
-    balance = np.sqrt(np.median(b_squares) / np.median(a_squares))
-    error = (left.shape[1] + 8) * _ROUNDING * abs(gain) * a_scale * b_scale
+def product_bounds(
+    typical: Array, right: Array, gain: float, per_training: Array
+) -> Callable[[Array, Array], Bounds]:
+    """For a distance of the form per_query[i] + per_training[j] + gain · left[i] · right[j].
 
-    def side(own: Array, cross: Array, squares: Array) -> Array:
-        return np.asarray(own + gain * cross - error * squares - 1e-12 * (np.abs(own) + np.abs(gain * cross)))
+    The result takes a block of `left` and its `per_query`. `typical` is a row like those of `left`.
+    """
+    # Rounding grows with the lengths of the two vectors, so multiply only what differs from the usual.
+    right_mean = right.mean(axis=0)
+    b, b_scale, b_squares = _shrunk(right, right_mean)
+    b_median = np.median(b_squares)
+    training_terms = _lowered_sum(per_training, gain * (right @ typical))
 
-    return Bounds(
-        lambda rows: a[rows] @ b.T,
-        gain * a_scale * b_scale,
-        side(per_query, left @ right_mean - left_mean @ right_mean, a_squares * balance),
-        side(per_training, right @ left_mean, b_squares / balance),
-    )
+    def bounds(left: Array, per_query: Array) -> Bounds:
+        a, a_scale, a_squares = _shrunk(left, typical)
+        # The error is at most this times |a|·|b|, which is at most ½ (a²·balance + b²/balance).
+        error = (left.shape[1] + 8) * _ROUNDING * abs(gain) * a_scale * b_scale
+        balance = np.sqrt(b_median / np.median(a_squares))
+        query_terms = _lowered_sum(per_query, gain * (left @ right_mean), -gain * (typical @ right_mean))
+        return Bounds(
+            a @ b.T,
+            gain * a_scale * b_scale,
+            query_terms - error * balance * a_squares,
+            training_terms - error / balance * b_squares,
+        )
+
+    return bounds
 
 
-def chi2_bounds(queries: Array, training: Array) -> Bounds:
-    """½ Σ (x−y)²/(x+y) = ½ Σx + ½ Σy − 2 Σ 1/(1/x + 1/y), where only the query's nonzero x count."""
-    scale = float(max(queries.max(), training.max())) or 1.0
-    features = queries.shape[1]
+def chi2_bounds(training: Array, peak: float) -> Callable[[Array], Bounds]:
+    """½ Σ (x−y)²/(x+y) = ½ Σx + ½ Σy − 2 Σ 1/(1/x + 1/y), where only the query's nonzero x count.
+
+    No value of a query or of `training` exceeds `peak`.
+    """
+    features = training.shape[1]
     # Raising tiny values keeps a product of four reciprocals finite, and only lowers the bound.
     floor = 2.0**-30
 
     def reciprocals(rows: Array) -> Array:
-        return np.reciprocal(np.maximum(rows / scale, floor), dtype=np.float32)
+        return np.reciprocal(np.maximum(rows / peak, floor), dtype=np.float32)
 
-    panels = _panels(training, reciprocals)
+    panels, per_training = _panels(training, reciprocals), 0.5 * training.sum(axis=1)
 
-    def scores(rows: slice) -> Array:
-        return _scores(_harmonic_sums, reciprocals(queries[rows]), queries[rows] > 0, panels)
+    def bounds(queries: Array) -> Bounds:
+        share = 0.5 - 2 * (features / 4 + 16) * _ROUNDING
+        per_query = share * queries.sum(axis=1) - 4 * features * floor * peak
+        return Bounds(
+            _scores(_harmonic_sums, queries, reciprocals, panels), -2 * peak, per_query, per_training
+        )
 
-    share = 0.5 - 2 * (features / 4 + 16) * _ROUNDING
-    return Bounds(
-        scores,
-        -2 * scale,
-        share * queries.sum(axis=1, dtype=np.float64) - 4 * features * floor * scale,
-        0.5 * training.sum(axis=1, dtype=np.float64),
-    )
+    return bounds
 
 
-def l1_bounds(queries: Array, training: Array) -> Bounds:
-    """Σ |x−y| = Σ |y| + Σ (|x−y| − |y|), where only the query's nonzero x count."""
-    scale = float(max(queries.max(), -queries.min(), training.max(), -training.min())) or 1.0
-    error = (queries.shape[1] + 8) * _ROUNDING
-    panels = _panels(training, lambda rows: rows / scale)
+def l1_bounds(training: Array, peak: float) -> Callable[[Array], Bounds]:
+    """Σ |x−y| = Σ |y| + Σ (|x−y| − |y|), where only the query's nonzero x count. `peak` as for χ²."""
 
-    def scores(rows: slice) -> Array:
-        return _scores(_excess_sums, (queries[rows] / scale).astype(np.float32), queries[rows] != 0, panels)
+    def shrunk(rows: Array) -> Array:
+        return (rows / peak).astype(np.float32)
 
-    query_sizes, training_sizes = (np.abs(rows).sum(axis=1, dtype=np.float64) for rows in (queries, training))
-    return Bounds(scores, scale, -error * query_sizes - 1e-30 * scale, (1 - 8 * _ROUNDING) * training_sizes)
+    panels, per_training = _panels(training, shrunk), (1 - 8 * _ROUNDING) * np.abs(training).sum(axis=1)
+
+    def bounds(queries: Array) -> Bounds:
+        error = (queries.shape[1] + 8) * _ROUNDING * np.abs(queries).sum(axis=1) + 1e-30 * peak
+        return Bounds(_scores(_excess_sums, queries, shrunk, panels), peak, -error, per_training)
+
+    return bounds
 
 
-def _shrunk(rows: Array, mean: Array) -> tuple[Array, float]:
-    """`rows` − `mean` in float32, divided by a scale that keeps its products finite; and that scale."""
-    centered = rows - mean
-    scale = float(max(centered.max(), -centered.min())) or 1.0
-    return np.multiply(centered, 1 / scale, out=np.empty(rows.shape, np.float32), casting="same_kind"), scale
+def _lowered_sum(*terms: Array) -> Array:
+    """The sum, less more than float64 could have put into the terms."""
+    return np.asarray(sum(term - 1e-11 * np.abs(term) for term in terms))
+
+
+def _shrunk(rows: Array, center: Array) -> tuple[Array, float, Array]:
+    """`rows` − `center` in float32, scaled so that products stay finite; the scale; the squared lengths."""
+    scale = float(max(rows.max() - center.min(), center.max() - rows.min())) or 1.0
+    shrunk = np.empty(rows.shape, np.float32)
+    map_strips(lambda band: np.multiply(rows[band] - center, 1 / scale, out=shrunk[band]), *rows.shape)
+    return shrunk, scale, np.einsum("ij,ij->i", shrunk, shrunk).astype(np.float64) + 1e-30
 
 
 def _panels(training: Array, convert: Callable[[Array], Array]) -> Array:
     """The converted training rows as (panel, feature, row within the panel), filled up with ones."""
     count = -(-len(training) // _PANEL)
-    width = -(-len(training) // (32 * count)) * 32
-    panels = np.ones((count, training.shape[1], width), np.float32)
-    for index, panel in enumerate(panels):
+    width = -(-len(training) // (16 * count)) * 16
+    panels = aligned(count * training.shape[1] * width, np.float32).reshape(count, -1, width)
+
+    def fill(index: int) -> None:
         rows = training[index * width : (index + 1) * width]
-        panel[:, : len(rows)] = convert(rows).T
+        panels[index, :, : len(rows)] = convert(rows).T
+        panels[index, :, len(rows) :] = 1
+
+    parallel_map(fill, range(count))
     return panels
 
 
-def _scores(add: Callable[..., None], queries: Array, present: Array, panels: Array) -> Array:
-    scores = np.zeros((len(queries), len(panels) * panels.shape[2]), np.float32)
-    features = np.flatnonzero(present) % present.shape[1]
-    ends = np.concatenate([[0], np.cumsum(np.count_nonzero(present, axis=1))])
-    add(queries[present], features, ends, panels, scores)
+def _scores(
+    add: Callable[..., None], queries: Array, convert: Callable[[Array], Array], panels: Array
+) -> Array:
+    """Run `add` on the nonzero values of each query."""
+    scores = aligned(len(queries) * len(panels) * panels.shape[2], np.float32).reshape(len(queries), -1)
+    scores[:] = 0
+    values, features = np.empty(queries.shape), np.empty(queries.shape, np.uint32)
+    counts = np.empty(len(queries), np.intp)
+    _pack_nonzero(queries, values, features, counts)
+    add(convert(values), features, counts, panels, scores)
     return scores
 
 
-@fused_kernel
-def _harmonic_sums(values: Array, features: Array, ends: Array, panels: Array, scores: Array) -> None:
-    width = panels.shape[2]
-    for panel in range(len(panels)):
-        for query in range(len(scores)):
-            rest = ends[query + 1] - (ends[query + 1] - ends[query]) % 4
-            # Division is the slow step, so four fractions share one.
-            for n in range(ends[query], rest, 4):
-                x0, x1, x2, x3 = values[n], values[n + 1], values[n + 2], values[n + 3]
-                f0, f1, f2, f3 = (
-                    at(features[n]),
-                    at(features[n + 1]),
-                    at(features[n + 2]),
-                    at(features[n + 3]),
-                )
-                for j in range(width):
-                    a, b = x0 + panels[panel, f0, j], x1 + panels[panel, f1, j]
-                    c, d = x2 + panels[panel, f2, j], x3 + panels[panel, f3, j]
-                    ab, cd = a * b, c * d
-                    scores[query, at(panel * width + j)] += ((a + b) * cd + (c + d) * ab) / (ab * cd)
-            for n in range(rest, ends[query + 1]):
-                x0, f0 = values[n], at(features[n])
-                for j in range(width):
-                    scores[query, at(panel * width + j)] += np.float32(1) / (x0 + panels[panel, f0, j])
+@kernel
+def _pack_nonzero(queries: Array, values: Array, features: Array, counts: Array) -> None:
+    for query in range(len(queries)):
+        count = 0
+        for feature in range(queries.shape[1]):
+            values[query, feature] = 0
+            values[query, at(count)], features[query, at(count)] = queries[query, feature], feature
+            count += queries[query, feature] != 0
+        counts[query] = count
 
 
 @fused_kernel
-def _excess_sums(values: Array, features: Array, ends: Array, panels: Array, scores: Array) -> None:
+def _four_reciprocals(a: float, b: float, c: float, d: float) -> float:
+    """1/a + 1/b + 1/c + 1/d. Division is the slow step, so the four share one."""
+    ab, cd = a * b, c * d
+    return ((a + b) * cd + (c + d) * ab) / (ab * cd)
+
+
+@fused_kernel
+def _harmonic_sums(values: Array, features: Array, counts: Array, panels: Array, scores: Array) -> None:
+    width = panels.shape[2]
+    for p in range(len(panels)):
+        for q in range(len(scores)):
+            rest = counts[q] - counts[q] % 8
+            for n in range(0, rest, 8):
+                x0, x1, x2, x3, x4, x5, x6, x7 = values[q, n : n + 8]
+                f0, f1, f2, f3, f4, f5, f6, f7 = features[q, n : n + 8]
+                for j in range(width):
+                    scores[q, at(p * width + j)] += _four_reciprocals(
+                        x0 + panels[p, f0, j],
+                        x1 + panels[p, f1, j],
+                        x2 + panels[p, f2, j],
+                        x3 + panels[p, f3, j],
+                    ) + _four_reciprocals(
+                        x4 + panels[p, f4, j],
+                        x5 + panels[p, f5, j],
+                        x6 + panels[p, f6, j],
+                        x7 + panels[p, f7, j],
+                    )
+            for n in range(rest, counts[q]):
+                x0, f0 = values[q, n], features[q, n]
+                for j in range(width):
+                    scores[q, at(p * width + j)] += np.float32(1) / (x0 + panels[p, f0, j])
+
+
+@fused_kernel
+def _excess_sums(values: Array, features: Array, counts: Array, panels: Array, scores: Array) -> None:
     width = panels.shape[2]
     for panel in range(len(panels)):
         for query in range(len(scores)):
-            for n in range(ends[query], ends[query + 1]):
-                x, feature = values[n], at(features[n])
+            for n in range(counts[query]):
+                x, feature = values[query, n], features[query, n]
                 for j in range(width):
                     y = panels[panel, feature, j]
                     scores[query, at(panel * width + j)] += abs(x - y) - abs(y)

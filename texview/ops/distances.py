@@ -1,5 +1,7 @@
 """Nearest neighbors. A quick bound rules out most rows, and the rest are measured in float64."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -8,7 +10,7 @@ from texview.ops.checks import one_of, whole_number
 from texview.ops.compiled import Array, at, flat, kernel, summing_kernel
 from texview.ops.distance_bounds import Bounds, chi2_bounds, l1_bounds, product_bounds
 from texview.ops.pixels import Indices
-from texview.ops.pool import checkpoint, parallel_map, thread_count
+from texview.ops.pool import parallel_map, thread_count
 from texview.ops.strips import map_strips
 
 DISTANCES = ("chi2", "kl", "generalized-kl", "l1", "euclidean")
@@ -17,6 +19,7 @@ _CHI2, _KL, _GENERALIZED_KL, _L1, _EUCLIDEAN = range(5)
 _KL_FLOOR = 1e-12
 _BLOCK_TERMS = 1 << 27  # a few tens of milliseconds, between two chances to cancel
 _BLOCK_ROWS = 256
+_LANES = 32
 
 
 def nearest(
@@ -46,28 +49,30 @@ def nearest(
     if not len(left) or not len(right):
         return indices, distances
 
-    used = _used_columns("training", right, distance)
-    if left is right:
-        y, log_y = x, log_x = _prepared(right, used, kind)
-    else:
-        used |= _used_columns("queries", left, distance)
-        (x, log_x), (y, log_y) = _prepared(left, used, kind), _prepared(right, used, kind)
-    bounds = _bounds(kind, x, y, log_x, log_y)
+    peaks = _column_peaks("training", right, distance)
+    if left is not right:
+        peaks = np.maximum(peaks, _column_peaks("queries", left, distance))
+    columns = np.flatnonzero(peaks) if peaks.any() else np.arange(1)
+    y, log_y = _prepared(right, columns, kind)
+    bound = _bounder(kind, y, log_y, float(peaks.max()) or 1.0)
 
     def search(rows: slice) -> None:
+        x, log_x = _prepared(left[rows], columns, kind)
+        bounds = bound(x, log_x)
         _select(
             kind,
-            (flat(x[rows]), flat(log_x[rows]), own_fold[rows], bounds.per_query[rows]),
+            (flat(x), flat(log_x), own_fold[rows], bounds.per_query),
             (flat(y), flat(log_y), folds, bounds.per_training),
-            bounds.scores(rows),
+            bounds.scores,
             bounds.gain,
+            np.empty((-(-len(y) // _LANES) + 1, _LANES)),
             indices[rows],
             distances[rows],
         )
 
-    size = max(1, min(_BLOCK_ROWS, _BLOCK_TERMS // y.size, -(-len(x) // thread_count())))
-    parallel_map(search, [slice(row, row + size) for row in range(0, len(x), size)], "Finding neighbors")
-    return indices, distances
+    size = max(1, min(_BLOCK_ROWS, _BLOCK_TERMS // y.size, -(-len(left) // thread_count())))
+    parallel_map(search, [slice(row, row + size) for row in range(0, len(left), size)], "Finding neighbors")
+    return indices, np.sqrt(distances) if kind == _EUCLIDEAN else distances
 
 
 def _table(name: str, rows: ArrayLike) -> Array:
@@ -94,32 +99,34 @@ def _folds(
     return checked("query_folds", query_folds, queries), checked("training_folds", training_folds, training)
 
 
-def _used_columns(name: str, table: Array, distance: str) -> NDArray[np.bool_]:
-    """The columns that can add to a distance. Refuses values that `distance` cannot take."""
-    parts = map_strips(lambda rows: (table[rows].min(axis=0), table[rows].max(axis=0)), *table.shape, 1 << 22)
-    low, high = np.min(parts, axis=(0, 1)), np.max(parts, axis=(0, 1))
-    if not (np.isfinite(low).all() and np.isfinite(high).all()):
-        raise TexviewError(f"{name} must hold finite numbers, not NaN or infinite ones.")
+def _column_peaks(name: str, table: Array, distance: str) -> Array:
+    """Each column's largest magnitude, 0 where it adds nothing. Refuses what `distance` cannot take."""
+    height, width = table.shape
+    parts = map_strips(
+        lambda rows: (table[rows].min(axis=0), table[rows].max(axis=0)), height, width, 1 << 22
+    )
+    low, high = np.min(parts, axis=(0, 1)).astype(float), np.max(parts, axis=(0, 1)).astype(float)
+    peaks = np.maximum(high, -low)
+    if not peaks.max() <= 1e100:
+        raise TexviewError(f"{name} must hold numbers within ±1e100, not NaN or infinite ones.")
     if low.min() < 0 and distance not in ("l1", "euclidean"):
         raise TexviewError(
             f"The distance {distance} cannot take the negative features in {name}; use l1 or euclidean."
         )
-    used = np.asarray((low != 0) | (high != 0))
     # Under KL a row of zeros is uniform, and so fills every column.
-    if not used.any() or (distance == "kl" and not used.all() and not table.any(axis=1).all()):
-        used[:] = True
-    return used
+    if distance == "kl" and not peaks.all() and not table.any(axis=1).all():
+        peaks[:] = 1
+    return np.asarray(peaks)
 
 
-def _prepared(table: Array, used: NDArray[np.bool_], kind: int) -> tuple[Array, Array]:
+def _prepared(table: Array, columns: Indices, kind: int) -> tuple[Array, Array]:
     """The values that enter the distance, in float64, and their logarithms if it needs them."""
-    columns = np.flatnonzero(used)
     values = np.empty((len(table), len(columns)))
     logarithms = np.empty(values.shape if kind in (_KL, _GENERALIZED_KL) else (len(table), 0))
 
     def fill(rows: slice) -> None:
         part = values[rows]
-        part[:] = table[rows] if used.all() else table[rows].take(columns, axis=1)
+        part[:] = table[rows] if len(columns) == table.shape[1] else table[rows].take(columns, axis=1)
         if kind == _KL:
             totals = part.sum(axis=1)
             part[totals == 0] = 1
@@ -132,16 +139,18 @@ def _prepared(table: Array, used: NDArray[np.bool_], kind: int) -> tuple[Array, 
     return values, logarithms
 
 
-def _bounds(kind: int, x: Array, y: Array, log_x: Array, log_y: Array) -> Bounds:
-    checkpoint()
+def _bounder(kind: int, y: Array, log_y: Array, peak: float) -> Callable[[Array, Array], Bounds]:
+    """The bounds against these training rows, as a function of a block of queries and their logarithms."""
     if kind in (_CHI2, _L1):
-        return chi2_bounds(x, y) if kind == _CHI2 else l1_bounds(x, y)
+        bounds = (chi2_bounds if kind == _CHI2 else l1_bounds)(y, peak)
+        return lambda x, log_x: bounds(x)
     if kind == _EUCLIDEAN:
-        return product_bounds(x, y, -2, np.einsum("ij,ij->i", x, x), np.einsum("ij,ij->i", y, y))
-    own = np.einsum("ij,ij->i", x, log_x)
-    if kind == _KL:
-        return product_bounds(x, log_y, -1, own, np.zeros(len(y)))
-    return product_bounds(x, log_y, -1, own - x.sum(axis=1), y.sum(axis=1))
+        squared = product_bounds(y.mean(axis=0), y, -2, np.vecdot(y, y))
+        return lambda x, log_x: squared(x, np.vecdot(x, x))
+    # Rows that sum to 1 make the generalized form's extra terms cancel.
+    mass = float(kind == _GENERALIZED_KL)
+    entropic = product_bounds(y.mean(axis=0), log_y, -1, mass * y.sum(axis=1))
+    return lambda x, log_x: entropic(x, np.vecdot(x, log_x) - mass * x.sum(axis=1))
 
 
 @summing_kernel
@@ -156,8 +165,8 @@ def _measure(kind: int, x: Array, log_x: Array, i: int, y: Array, log_y: Array, 
         mass = 0.0 if kind == _KL else 1.0
         for n in range(count):
             p, q = x[at(i + n)], y[at(j + n)]
-            if p != q:
-                total += p * (log_x[at(i + n)] - log_y[at(j + n)]) + mass * (q - p)
+            term = p * (log_x[at(i + n)] - log_y[at(j + n)]) + mass * (q - p)
+            total += term if p != q else 0.0
     else:
         for n in range(count):
             gap = abs(x[at(i + n)] - y[at(j + n)])
@@ -172,26 +181,48 @@ def _select(
     training: tuple[Array, Array, Array, Array],
     scores: Array,
     gain: float,
+    scratch: Array,
     indices: Array,
     distances: Array,
 ) -> None:
-    """Insert, in order, each training row that is nearer than the last of a query's list."""
+    """Measure training rows, lowest bound first, until no bound leaves room in a query's list.
+
+    A query's bounds fill the rows of `scratch`, and its last row holds the minimum of each column.
+    """
     x, log_x, own_fold, per_query = queries
     y, log_y, folds, per_training = training
     count, last = y.size // folds.size, indices.shape[1] - 1
+    bounds, lowest = scratch[:-1].reshape(-1), scratch[-1]
     for i in range(own_fold.size):
-        limit = np.inf
+        scratch[-2:] = np.inf
         for j in range(folds.size):
-            if per_training[j] + gain * scores[i, j] > limit or folds[j] == own_fold[i]:
-                continue
-            distance = _measure(kind, x, log_x, i * count, y, log_y, j * count, count)
-            if distance < distances[i, last]:
-                place = last
-                while place > 0 and distance < distances[i, place - 1]:
-                    distances[i, place], indices[i, place] = distances[i, place - 1], indices[i, place - 1]
+            bound = per_training[j] + gain * scores[i, j]
+            bounds[j] = bound if folds[j] != own_fold[i] else np.inf
+        for start in range(0, bounds.size, _LANES):
+            for lane in range(lowest.size):
+                bound = bounds[at(start + lane)]
+                lowest[lane] = bound if bound < lowest[lane] else lowest[lane]
+        while True:
+            lane = 0
+            for other in range(1, _LANES):
+                lane = other if lowest[other] < lowest[lane] else lane
+            best = lowest[lane]
+            if best == np.inf or best > distances[i, last] - per_query[i]:
+                break
+            lowest[lane] = np.inf
+            for j in range(lane, folds.size, _LANES):
+                if bounds[j] > (best if indices[i, last] < 0 else distances[i, last] - per_query[i]):
+                    lowest[lane] = min(lowest[lane], bounds[j])
+                    continue
+                bounds[j] = np.inf
+                distance = _measure(kind, x, log_x, i * count, y, log_y, j * count, count)
+                place = last + 1
+                while place > 0 and (distance, j) < (distances[i, place - 1], indices[i, place - 1]):
                     place -= 1
-                distances[i, place], indices[i, place] = distance, j
-                limit = distances[i, last] - per_query[i]
-        if kind == _EUCLIDEAN:
-            for place in range(last + 1):
-                distances[i, place] = np.sqrt(distances[i, place])
+                    if place < last:
+                        distances[i, place + 1], indices[i, place + 1] = (
+                            distances[i, place],
+                            indices[i, place],
+                        )
+                if place <= last:
+                    distances[i, place], indices[i, place] = distance, j

@@ -57,7 +57,7 @@ def granulometry(image: ArrayLike, element: str = "line", max_size: int = 25) ->
     closed = (0 if image.dtype.kind == "f" else full_scale(image) * height * width) - closed
     volumes, totals = np.concatenate([closed[..., :0:-1], opened[..., 1:]], axis=2), opened[..., :1]
     curves = np.divide(volumes, totals, out=np.ones_like(volumes), where=totals != 0)
-    return curves[0] if image.ndim == 2 else curves
+    return np.asarray(curves[0] if image.ndim == 2 else curves)
 
 
 def sieve(image: ArrayLike, size: int, element: str = "line", direction: int = 0) -> Image:

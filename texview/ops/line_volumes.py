@@ -31,7 +31,7 @@ def line_volumes(band: Array, rows: slice, count: int) -> Array:
 def _volumes(
     band: Array,
     width: int,
-    wall: np.generic,
+    wall: float,
     first: int,
     last: int,
     steps: Array,

@@ -1,7 +1,7 @@
 """Ways to discount the light, each applied to R, G and B one by one.
 
-All keep the shape and type, and round integers to the nearest. With a `reference` (say, a region of the
-image) the statistics come from it, and whatever then falls outside the full range is clipped.
+All keep the shape and type, and round integers to the nearest, halves up. With a `reference` (say, a
+region of the image) the statistics come from it, and what then falls outside the full range is clipped.
 """
 
 from collections.abc import Callable
@@ -110,11 +110,15 @@ def _apply(image: Image, curve: Callable[[Array, int], Array]) -> Image:
     integers = image.dtype.kind != "f"
     if integers and image.size > channels * full_scale(image):
         levels = np.arange(full_scale(image) + 1)
-        return look_up(image, np.rint([curve(levels, c) for c in range(channels)]).astype(image.dtype))
+        return look_up(image, _rounded([curve(levels, c) for c in range(channels)]).astype(image.dtype))
 
     def convert(band: Image, out: Array) -> None:
         for channel, values in enumerate(band.reshape(-1, channels).T):
             mapped = curve(values.astype(np.float64), channel)
-            out[channel::channels] = np.rint(mapped) if integers else mapped
+            out[channel::channels] = _rounded(mapped) if integers else mapped
 
     return convert_strips(convert, image, image.shape, image.dtype)
+
+
+def _rounded(values: ArrayLike) -> Array:
+    return np.asarray(np.floor(np.add(values, 0.5)))

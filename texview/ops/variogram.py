@@ -161,7 +161,7 @@ def _sum_products(
                     bundle[at(target + x * _FEW_LANES)] = (
                         np.float32(pixels[at(source + x * channels)]) - center
                     )
-        _correlate(bundle, width, np.intp(_FEW_LANES), products[0])
+        _correlate(bundle, width, int(_FEW_LANES), products[0])
     for direction in range(1, 4):
         slant = (direction - 2) * channels
         drift = slant * (height - 1)
