@@ -142,6 +142,7 @@ class Classify(Workspace):
             }
             self.session.update_project(queries={**self.session.project.queries, **new, **self._predictions})
             self._restart()
+            self.view.selectRow(max(0, self.view.currentIndex().row()))
             self.view.setFocus()
 
         if paths:
@@ -162,8 +163,8 @@ class Classify(Workspace):
         if queries is not self.model.queries:
             place = self.view.currentIndex().row()
             self.model.show_queries(queries)
-            if not self.view.currentIndex().isValid():
-                self.view.selectRow(min(max(place, 0), len(queries) - 1))
+            if place >= 0 and not self.view.currentIndex().isValid():
+                self.view.selectRow(min(place, len(queries) - 1))
             self._show_current()
             self.results.title.setText(_tally(list(queries.values())))
         self.results.show_message("" if queries else _INVITATION)

@@ -29,7 +29,8 @@ class DriftBars(Panel):
         super().__init__(session, _TITLE, Canvas(session, self.paint_figure))
         self.drifts: dict[str, Drift] = {}
         self._names: tuple[str, ...] = DESCRIPTORS
-        self._gauges: dict[str, DriftGauge] = {}
+        self._scene: object = None
+        self._kept: dict[object, DriftGauge] = {}
         self._preparing = Lane(session.runner, "Describing the set")
         self._measuring = Lane(session.runner, policy="follow")
         self._preparing.shows_own_problems = True
@@ -49,36 +50,45 @@ class DriftBars(Panel):
         if not project.texture_set.samples:
             self._preparing.cancel()
             self._measuring.cancel()
+            self._scene = None
             self.show_message(NO_SET)
             return
-        names = tuple(dict.fromkeys((*DESCRIPTORS, settings["descriptor"])))
-        if self._preparing.is_new((project.texture_set, source, settings.pick(*METHOD_PARAMETERS))):
-            self._names, self._gauges, self.drifts = names, {}, {}
+        if (project.texture_set, source) != self._scene:
+            self._scene, self._kept, self.drifts = (project.texture_set, source), {}, {}
             self._measuring.cancel()
             self.show_message("Describing the training set…")
+        self._names = tuple(dict.fromkeys((*DESCRIPTORS, settings["descriptor"])))
+        if self._preparing.is_new((self._scene, settings.pick(*METHOD_PARAMETERS))):
+            wanted = [settings.changed(descriptor=name) for name in self._names]
+            self._kept = {key: self._kept[key] for each in wanted if (key := each.method_key) in self._kept}
+            missing = [each for each in wanted if each.method_key not in self._kept]
 
-            def prepare(hand_over: Callable[[tuple[str, DriftGauge]], None]) -> None:
-                for done, name in enumerate(names):
-                    with part_of(name, done, len(names)):
-                        method = settings.changed(descriptor=name).method
-                        hand_over((name, DriftGauge(project.texture_set, method, project.store, source)))
+            def prepare(hand_over: Callable[[tuple[object, DriftGauge]], None]) -> None:
+                for done, each in enumerate(missing):
+                    with part_of(f"Describing the set by {each['descriptor']}", done, len(missing)):
+                        hand_over(
+                            (
+                                each.method_key,
+                                DriftGauge(project.texture_set, each.method, project.store, source),
+                            )
+                        )
 
             self._preparing.stream(prepare, self._add_gauges)
         self._measure()
 
-    def _add_gauges(self, gauges: list[tuple[str, DriftGauge]]) -> None:
-        self._gauges = {**self._gauges, **dict(gauges)}
+    def _add_gauges(self, gauges: list[tuple[object, DriftGauge]]) -> None:
+        self._kept = {**self._kept, **dict(gauges)}
         self._measure()
 
     def _measure(self) -> None:
-        gauges, light = self._gauges, self.session.settings.light
-        if gauges:
+        if gauges := tuple(self._kept.values()):
+            light = self.session.settings.light
             self._measuring.ensure(
-                (tuple(gauges), light), lambda: {n: g.measure(light) for n, g in gauges.items()}, self._show
+                (gauges, light), lambda: [each.measure(light) for each in gauges], self._show
             )
 
-    def _show(self, drifts: dict[str, Drift]) -> None:
-        self.drifts = drifts
+    def _show(self, drifts: list[Drift]) -> None:
+        self.drifts = {drift.method.descriptor.name: drift for drift in drifts}
         self.content.update()
         self.mark_fresh()
 

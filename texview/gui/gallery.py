@@ -136,7 +136,7 @@ class NeighborGrid(QTableView):
 
     def _fit_rows(self) -> None:
         self.verticalHeader().setDefaultSectionSize(
-            self.columnWidth(0) + self._session.theme.px(2 * _LINE + 4)
+            min(self.columnWidth(0), 134) + self._session.theme.px(2 * _LINE + 4)
         )
 
     def picture_at(self, index: AnyIndex) -> Picture | None:

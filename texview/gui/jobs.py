@@ -46,6 +46,7 @@ class Runner(QObject):
     ticked = Signal()
     """Ten times a second: the moment to show progress."""
     failed = Signal(str)
+    lane_finished = Signal()
     _finished = Signal(object)
 
     def __init__(self, parent: QObject) -> None:
@@ -61,6 +62,7 @@ class Runner(QObject):
 
     def _call(self, callback: Callable[[], None]) -> None:
         callback()
+        self.lane_finished.emit()
 
     def _tick(self) -> None:
         for lane in self.lanes:

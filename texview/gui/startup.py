@@ -24,12 +24,13 @@ def start(
     values: Mapping[str, object] | None = None,
     region: Rect | None = None,
 ) -> None:
-    session = window.session
+    session, panes = window.session, window.explore.panes
     session.set(**(values or {}))
-    background = Lane(session.runner, policy="queue")
-    background.submit(watch_compiler)
+    no_set_yet = session.texture_set
     if not paths or not is_image_name(paths[0]):
         session.open_image(Source(FIRST_IMAGE), region)
+    background = Lane(session.runner, policy="queue")
+    background.submit(watch_compiler)
 
     def restored() -> None:
         window.banner.say(RESTORED, problem=False)
@@ -37,22 +38,20 @@ def start(
 
     window.recovery.restore(restored)
     window.documents.open(paths, region)
-    untouched = session.texture_set
 
     def offer_demo(demo: Project) -> None:
-        own = session.own_state
-        if own.project.texture_set is untouched:
-            session.update_own(project=replace(own.project, texture_set=demo.texture_set, origin=demo.origin))
+        project = session.own_state.project
+        if project.texture_set is no_set_yet:
+            session.update_own(project=replace(project, texture_set=demo.texture_set, origin=demo.origin))
 
     def after_first_map() -> None:
-        mapping = window.explore.panes.mapping
-        if not started and (window.explore.panes.map.map or mapping.problem or session.runner.idle):
-            started.append(True)
-            if session.own_state.project.texture_set is untouched:
-                background.submit(partial(open_set, DEMO), offer_demo)
-            background.submit(lambda: ops.warm_up.warm_up())
+        if panes.map.map is None and not session.runner.idle:
+            return
+        session.runner.lane_finished.disconnect(after_first_map)
+        if session.state.subject is None:
+            session.open_image(Source(FIRST_IMAGE))
+        if session.own_state.project.texture_set is no_set_yet:
+            background.submit(partial(open_set, DEMO), offer_demo)
+        background.submit(lambda: ops.warm_up.warm_up())
 
-    started: list[bool] = []
-    for lane in (window.explore.panes.mapping, session.documents):
-        lane.state_changed.connect(after_first_map)
-    session.runner.ticked.connect(after_first_map)
+    session.runner.lane_finished.connect(after_first_map)

@@ -80,10 +80,11 @@ class Thumbnails(QObject):
 
     def paint(self, painter: QPainter, area: QRect, picture: Picture) -> None:
         """The picture, with its caption in the lines left below the square."""
-        theme, side = self.session.theme, min(area.width(), area.height())
-        square = QRect(area.left(), area.top(), side, side)
-        image = self.get(picture)
+        theme, image, lines = self.session.theme, self.get(picture), picture.caption.splitlines()
         painter.setFont(theme.font(0.85))
+        metrics = painter.fontMetrics()
+        side = min(area.width(), area.height() - len(lines) * metrics.height())
+        square = QRect(area.left() + (area.width() - side) // 2, area.top(), side, side)
         if image is None or image.isNull():
             painter.fillRect(square, theme.border)
             painter.setPen(theme.muted)
@@ -96,12 +97,14 @@ class Thumbnails(QObject):
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(target, image)
         painter.setPen(theme.warning if picture.warns else theme.text)
-        metrics = painter.fontMetrics()
-        for number, line in enumerate(picture.caption.splitlines()):
+        for number, line in enumerate(lines):
             place = QRect(
-                area.left() - 2, square.bottom() + 2 + number * metrics.height(), side + 4, metrics.height()
+                area.left() - 2,
+                square.bottom() + 2 + number * metrics.height(),
+                area.width() + 4,
+                metrics.height(),
             )
-            shortened = metrics.elidedText(line, Qt.TextElideMode.ElideMiddle, side + 4)
+            shortened = metrics.elidedText(line, Qt.TextElideMode.ElideMiddle, place.width())
             painter.drawText(place, Qt.AlignmentFlag.AlignCenter, shortened)
 
 

@@ -113,9 +113,8 @@ def splitter(name: str, vertical: bool, *parts: tuple[QWidget, int]) -> QSplitte
     widget.setObjectName(name)
     widget.setChildrenCollapsible(False)
     widget.setHandleWidth(6)
-    for index, (part, _) in enumerate(parts):
+    for part, _ in parts:
         widget.addWidget(part)
-        widget.setStretchFactor(index, 1)
     widget.setSizes([1000 * share for _, share in parts])
     return widget
 

@@ -1,6 +1,7 @@
 """The main window: six workspaces over one session."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import cast
 
@@ -82,11 +83,15 @@ class MainWindow(QMainWindow):
         if name not in self._built:
             workspace = self._built[name] = self._builders[name]()
             self._stack.addWidget(workspace)
-            for splitter in workspace.findChildren(QSplitter):
-                splitter.restoreState(
-                    cast(QByteArray, self.memory.value(f"splitters/{splitter.objectName()}", QByteArray()))
-                )
+            # Once it has its real size, or the shares would be those of a cramped one.
+            QTimer.singleShot(0, workspace, partial(self._restore_splitters, workspace))
         return self._built[name]
+
+    def _restore_splitters(self, workspace: Workspace) -> None:
+        for splitter in workspace.findChildren(QSplitter):
+            splitter.restoreState(
+                cast(QByteArray, self.memory.value(f"splitters/{splitter.objectName()}", QByteArray()))
+            )
 
     @property
     def explore(self) -> Explore:

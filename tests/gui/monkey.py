@@ -1,0 +1,282 @@
+"""A seeded user who clicks without waiting. `python -m tests.gui.monkey` runs the long version."""
+
+import gc
+import random
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QCoreApplication, QEvent, QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSpinBox,
+    QComboBox,
+    QGraphicsView,
+    QSlider,
+    QTabWidget,
+)
+
+import texview
+from tests.gui import driver
+from texview.datasets.demo import demo_image
+from texview.descriptors.recipe import normalized
+from texview.gui import dialogs
+from texview.gui.heat_grid import HeatGrid
+from texview.gui.panel import Panel
+from texview.gui.view import WORKSPACE_TITLES
+from texview.learn.evaluation import evaluate
+from texview.learn.store import FeatureStore
+from texview.project.lessons import built_in_lessons
+
+KEYS = [
+    getattr(Qt.Key, f"Key_{name}")
+    for name in ("Left", "Right", "Up", "Down", "Return", "Delete", "R", "F2", "Plus")
+]
+
+
+def make_files(folder):
+    """Small photos in class folders, and some odd files."""
+    import PIL.Image
+
+    for label in ("brick", "moss", "wood"):
+        for sample in (1, 2, 3, 4):
+            (place := folder / ("new" if sample == 4 else f"train/{label}")).mkdir(
+                parents=True, exist_ok=True
+            )
+            PIL.Image.open(demo_image(label, sample)).crop((0, 0, 96, 80)).save(
+                place / f"{label[0]}{'xyzw'[sample - 1]}.png"
+            )
+    (folder / "new" / "broken.png").write_bytes(b"no image")
+    PIL.Image.new("L", (3, 2)).save(folder / "tiny.png")
+    PIL.Image.open(demo_image("sand")).resize((900, 500)).save(folder / "large.jpg")
+    (folder / "out").mkdir()
+
+
+class Monkey:
+    def __init__(self, open_window, folder, seed):
+        self.open_window, self.folder, self.random = open_window, folder, random.Random(seed)
+        self.window = open_window(folder / "train")
+        self.moves = {
+            self.switch: 10, self.press: 16, self.choose: 10, self.slide: 8, self.spin: 5, self.point: 10,
+            self.pick_item: 10, self.shortcut: 5, self.drop: 5, self.undo: 3, self.cancel: 3, self.export: 2,
+            self.save: 1, self.lesson: 0.5, self.resize: 1, self.wait: 6, self.check: 3, self.close: 0.4,
+        }  # fmt: skip
+
+    def answers(self):
+        """Stand-ins for the dialogs."""
+        pick = self.random.choice
+        return {
+            "ask_files": lambda *_: [self.some_path()],
+            "ask_folder": lambda _, title: (
+                self.folder / ("out" if "Copy" in title else pick(["train", "new"]))
+            ),
+            "ask_save_path": lambda _, name, kinds: self.folder / "out" / f"saved{pick(list(kinds))}",
+            "ask_class": lambda *_: pick(["brick", "slate", "<i>&", None]),
+            "ask_to_save": lambda *_: pick([True, False, False, None]),
+        }
+
+    def some_path(self):
+        names = [
+            "train",
+            "train",
+            "train",
+            "new",
+            "new/mw.png",
+            "new/broken.png",
+            "tiny.png",
+            "large.jpg",
+            "out/saved.texview",
+        ]
+        return self.folder / self.random.choice(names)
+
+    def some(self, kind):
+        found = [
+            each
+            for each in self.window.centralWidget().findChildren(kind)
+            if each.isVisible() and each.isEnabled()
+        ]
+        return self.random.choice(found) if found else None
+
+    def spot(self, widget):
+        return QPoint(
+            self.random.randrange(max(1, widget.width())), self.random.randrange(max(1, widget.height()))
+        )
+
+    def act(self):
+        [move] = self.random.choices(list(self.moves), list(self.moves.values()))
+        move()
+        QCoreApplication.processEvents()
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+    def switch(self):
+        self.window.show_workspace(self.random.choice(list(WORKSPACE_TITLES)))
+        if tabs := self.some(QTabWidget):
+            tabs.setCurrentIndex(self.random.randrange(tabs.count()))
+
+    def press(self):
+        if (button := self.some(QAbstractButton)) and button.text() != "Save":
+            button.click()
+
+    def choose(self):
+        if (box := self.some(QComboBox)) and box.count():
+            box.setCurrentIndex(self.random.randrange(box.count()))
+            box.activated.emit(box.currentIndex())
+
+    def slide(self):
+        if slider := self.some(QSlider):
+            slider.setSliderDown(True)
+            for _ in range(3):
+                slider.setValue(self.random.randint(0, slider.maximum()))
+                QCoreApplication.processEvents()
+            slider.setSliderDown(False)
+
+    def spin(self):
+        if box := self.some(QAbstractSpinBox):
+            box.stepBy(self.random.choice([-3, -1, 1, 2]))
+
+    def point(self):
+        if view := self.some(self.random.choice([QGraphicsView, QGraphicsView, HeatGrid])):
+            target = view.canvas if isinstance(view, HeatGrid) else view.viewport()
+            if self.random.random() < 0.5:
+                driver.click(target, self.spot(target))
+            else:
+                driver.drag(target, self.spot(target), self.spot(target))
+            QTest.keyClick(view if isinstance(view, QGraphicsView) else target, self.random.choice(KEYS))
+
+    def pick_item(self):
+        if view := self.some(QAbstractItemView):
+            QTest.mouseClick(
+                view.viewport(), driver.LEFT, pos=self.spot(view.viewport()) / self.random.choice([1, 3])
+            )
+            view.setFocus()
+            QTest.keyClick(view, self.random.choice(KEYS))
+
+    def shortcut(self):
+        names = ("Toggle", "Pin", "Clear", "Switch", "Classify the", "Copy as", "Reset", "Presentation")
+        self.random.choice(
+            [each for each in self.window.actions() if each.iconText().startswith(names)]
+        ).trigger()
+
+    def drop(self):
+        driver.drop(self.window, [self.some_path()])
+
+    def undo(self):
+        self.random.choice([self.window.session.history.undo, self.window.session.history.redo])()
+
+    def cancel(self):
+        self.window.escape()
+
+    def export(self):
+        if (panel := self.some(Panel)) and panel.exportable:
+            panel.ask_and_export(self.random.choice(panel.formats))
+
+    def save(self):
+        self.window.documents.save()
+
+    def lesson(self):
+        if self.window.lesson_bar.lesson:
+            self.window.lesson_bar.end()
+        else:
+            self.window.lesson_bar.start(self.random.choice(built_in_lessons()[:3]))
+
+    def resize(self):
+        self.window.resize(self.random.randint(900, 1500), self.random.randint(600, 900))
+
+    def wait(self):
+        QTest.qWait(self.random.choice([5, 30, 120]))
+
+    def close(self):
+        self.window.close()
+        QTest.qWait(20)
+        if not self.window.session.runner.closed:
+            self.window.session.runner.wait_until_idle()
+            QTest.qWait(20)
+        if self.window.session.runner.closed:
+            self.window = self.open_window(self.folder / "train")
+
+    def check(self):
+        """Once all is quiet, what is on screen must be what the present settings give."""
+        window, session = self.window, self.window.session
+        session.runner.cancel_announced()
+        window.lesson_bar.end()
+        explore = driver.show(window, "explore")
+        subject, region, settings = session.state.subject, session.state.region, session.settings
+        if subject and not explore.panes.map.message:
+            tile = subject.tile(region, settings)
+            if settings["map"] == "contrast":
+                whole = normalized(
+                    subject.pixels,
+                    settings,
+                    None if region == subject.whole else subject.pixels[region.slices],
+                )
+                np.testing.assert_array_equal(
+                    explore.panes.map.map.values, texview.color_contrast_map(whole, settings["radius"])
+                )
+            for kind, plot in explore.curves.plots.items():
+                if not plot.message:
+                    expected = texview.project.curves.CURVE_KINDS[kind].compute(tile, settings)
+                    np.testing.assert_allclose(plot.curves.series[0].y, expected.series[0].y, err_msg=kind)
+        if len(session.texture_set.samples) < 50:
+            view = window.built("evaluate")
+            view.tabs.setCurrentIndex(0)
+            driver.show(window, "evaluate")
+            if view.scores.result:
+                light = settings.light if settings["relight"] else None
+                fresh = evaluate(session.texture_set, settings.method, FeatureStore(), light)
+                assert [each.predicted for each in view.scores.result.outcomes] == [
+                    each.predicted for each in fresh.outcomes
+                ]
+
+
+def main(count=2000, seed=0):
+    import faulthandler
+    import logging
+    import traceback
+
+    import psutil
+
+    from texview.gui.application import make_application
+    from texview.gui.startup import start
+    from texview.gui.window import MainWindow
+
+    application, _ = make_application()
+    application.setQuitOnLastWindowClosed(False)
+    faults, windows = [], []
+    sys.excepthook = lambda *error: (faults.append(error[1]), traceback.print_exception(*error))
+    logging.getLogger("texview").addFilter(lambda record: faults.append(record) or True)
+    with tempfile.TemporaryDirectory() as name:
+        make_files(folder := Path(name))
+
+        def open_window(*paths):
+            while windows:
+                (closed := windows.pop()).finish()
+                QCoreApplication.processEvents()
+                closed.deleteLater()
+            windows.append(window := MainWindow(folder / "state"))
+            window.show()
+            start(window, paths)
+            return window
+
+        monkey = Monkey(open_window, folder, seed)
+        vars(dialogs).update(monkey.answers())
+        for done in range(1, count + 1):
+            faulthandler.dump_traceback_later(120, exit=True)  # A hang.
+            monkey.act()
+            if done % 200 == 0:
+                monkey.check()
+                gc.collect()
+                megabytes = psutil.Process().memory_info().rss >> 20
+                print(
+                    f"{done} actions: {megabytes} MB, {len(faults)} faults",
+                    flush=True,
+                )
+        monkey.window.session.runner.close()
+        monkey.window.finish()
+    return len(faults)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*map(int, sys.argv[1:])))
