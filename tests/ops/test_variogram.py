@@ -16,7 +16,7 @@ def test_matches_the_definition(image, max_lag):
     assert_allclose(variogram(image, max_lag), reference.variogram(image, max_lag), rtol=1e-5)
 
 
-@pytest.mark.parametrize("shape", [(300, 301, 3), (515, 270), (3000, 50), (50, 3000)])
+@pytest.mark.parametrize("shape", [(300, 301, 3), (515, 270), (3000, 50), (50, 3000), (3, 257)])
 def test_large_images_match_the_definition(shape):
     image = noise(shape)
     assert_allclose(variogram(image, 12), reference.variogram(image, 12), rtol=1e-6)
@@ -52,3 +52,8 @@ def test_a_quarter_turn_swaps_directions(gray):
 def test_mistakes_are_named():
     with pytest.raises(TexviewError, match=r"max_lag .* from 1"):
         variogram(noise((5, 5)), 0)
+
+
+def test_lags_may_exceed_a_wide_image():
+    image = noise((70, 263))
+    assert_allclose(variogram(image, 300), reference.variogram(image, 300), rtol=1e-5)

@@ -46,5 +46,10 @@ def aligned(size: int, dtype: DTypeLike) -> Array:
     """Uninitialized scratch that starts on a cache line. A load across two lines takes twice as long."""
     length = size * np.dtype(dtype).itemsize
     raw = np.empty(length + CACHE_LINE, np.uint8)
-    start = -raw.ctypes.data % CACHE_LINE
+    start = -_address(raw) % CACHE_LINE
     return raw[start : start + length].view(dtype)
+
+
+@kernel
+def _address(array: Array) -> int:
+    return array.ctypes.data  # several times quicker than outside a kernel

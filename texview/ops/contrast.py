@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from texview.errors import TexviewError
 from texview.ops.checks import whole_number
-from texview.ops.compiled import Array, at, flat, fused_kernel, kernel
+from texview.ops.compiled import Array, aligned, at, flat, fused_kernel, kernel
 from texview.ops.pixels import as_image, as_rgb
 from texview.ops.pool import thread_count
 from texview.ops.strips import STRIP_PIXELS, map_strips, sum_strips
@@ -48,15 +48,17 @@ def color_contrast_map(image: ArrayLike, radius: int = 5) -> NDArray[np.float32]
     # Its size keeps a column's sum within 31 bits, and the square of a cross product finite.
     area = window_rows * min(2 * reach_x + 1, width)
     scale = precision(1 << min(23, 31 - window_rows.bit_length(), (63 - area.bit_length()) // 2))
-    pixels = flat(image)
+    pixels, pitch = flat(image), -(-width // 8) * 8
     result = np.empty((height, width), np.float32)
 
     def fill(rows: slice) -> None:
-        units = np.zeros((window_rows, 3, width), np.int32)
-        columns = np.zeros((3, width), np.int32)
+        planes = aligned((window_rows + 1) * 3 * pitch, np.int32).reshape(-1, 3, pitch)
+        planes.fill(0)
         running = np.zeros(3 * (width + 2 * reach_x + 1), np.int64)
         sums = np.empty(3 * width, np.float32)
-        _contrast_rows(pixels, scale, rows.start, rows.stop, reach_y, units, columns, running, sums, result)
+        _contrast_rows(
+            pixels, scale, rows.start, rows.stop, reach_y, planes[1:], planes[0], running, sums, result
+        )
 
     # Each strip reads a window's height beyond its own rows, so there are as few as will do.
     share = -(-height * width // thread_count())

@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from texview.ops.compiled import Array, aligned, at, fused_kernel, kernel
+from texview.ops.compiled import Array, aligned, at, fused_kernel, kernel, summing_kernel
 from texview.ops.pool import parallel_map
-from texview.ops.strips import map_strips
 
 _ROUNDING = 2.0**-24
 _PANEL = 256
@@ -36,14 +35,14 @@ def product_bounds(
     # Rounding grows with the lengths of the two vectors, so multiply only what differs from the usual.
     right_mean = right.mean(axis=0)
     b, b_scale, b_squares = _shrunk(right, right_mean)
-    b_median = np.median(b_squares)
+    b_median = _middle(b_squares)
     training_terms = _lowered_sum(per_training, gain * (right @ typical))
 
     def bounds(left: Array, per_query: Array) -> Bounds:
         a, a_scale, a_squares = _shrunk(left, typical)
         # The error is at most this times |a|·|b|, which is at most ½ (a²·balance + b²/balance).
         error = (left.shape[1] + 8) * _ROUNDING * abs(gain) * a_scale * b_scale
-        balance = np.sqrt(b_median / np.median(a_squares))
+        balance = np.sqrt(b_median / _middle(a_squares))
         query_terms = _lowered_sum(per_query, gain * (left @ right_mean), -gain * (typical @ right_mean))
         return Bounds(
             a @ b.T,
@@ -94,6 +93,10 @@ def l1_bounds(training: Array, peak: float) -> Callable[[Array], Bounds]:
     return bounds
 
 
+def _middle(values: Array) -> float:
+    return float(np.sort(values)[len(values) // 2])
+
+
 def _lowered_sum(*terms: Array) -> Array:
     """The sum, less more than float64 could have put into the terms."""
     return np.asarray(sum(term - 1e-11 * np.abs(term) for term in terms))
@@ -101,10 +104,24 @@ def _lowered_sum(*terms: Array) -> Array:
 
 def _shrunk(rows: Array, center: Array) -> tuple[Array, float, Array]:
     """`rows` − `center` in float32, scaled so that products stay finite; the scale; the squared lengths."""
-    scale = float(max(rows.max() - center.min(), center.max() - rows.min())) or 1.0
-    shrunk = np.empty(rows.shape, np.float32)
-    map_strips(lambda band: np.multiply(rows[band] - center, 1 / scale, out=shrunk[band]), *rows.shape)
-    return shrunk, scale, np.einsum("ij,ij->i", shrunk, shrunk).astype(np.float64) + 1e-30
+    shrunk, squares = np.empty(rows.shape, np.float32), np.empty(len(rows))
+    return shrunk, _shrink(rows, center, shrunk, squares), squares
+
+
+@summing_kernel
+def _shrink(rows: Array, center: Array, shrunk: Array, squares: Array) -> float:
+    longest = 1e-200
+    for row in range(len(rows)):
+        square = 0.0
+        for n in range(center.size):
+            square += (rows[row, n] - center[n]) ** 2
+        squares[row], longest = square, max(longest, square)
+    gain = longest**-0.5
+    for row in range(len(rows)):
+        squares[row] = squares[row] / longest + 1e-30
+        for n in range(center.size):
+            shrunk[row, n] = (rows[row, n] - center[n]) * gain
+    return float(1 / gain)
 
 
 def _panels(training: Array, convert: Callable[[Array], Array]) -> Array:

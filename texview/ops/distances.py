@@ -128,9 +128,7 @@ def _prepared(table: Array, columns: Indices, kind: int) -> tuple[Array, Array]:
         part = values[rows]
         part[:] = table[rows] if len(columns) == table.shape[1] else table[rows].take(columns, axis=1)
         if kind == _KL:
-            totals = part.sum(axis=1)
-            part[totals == 0] = 1
-            part /= np.where(totals == 0, len(columns), totals)[:, None]
+            _scale_to_one(part)
         if logarithms.size:
             part += _KL_FLOOR
             (np.log2 if kind == _KL else np.log)(part, out=logarithms[rows])
@@ -147,10 +145,22 @@ def _bounder(kind: int, y: Array, log_y: Array, peak: float) -> Callable[[Array,
     if kind == _EUCLIDEAN:
         squared = product_bounds(y.mean(axis=0), y, -2, np.vecdot(y, y))
         return lambda x, log_x: squared(x, np.vecdot(x, x))
-    # Rows that sum to 1 make the generalized form's extra terms cancel.
-    mass = float(kind == _GENERALIZED_KL)
-    entropic = product_bounds(y.mean(axis=0), log_y, -1, mass * y.sum(axis=1))
-    return lambda x, log_x: entropic(x, np.vecdot(x, log_x) - mass * x.sum(axis=1))
+    if kind == _KL:
+        plain = product_bounds(y.mean(axis=0), log_y, -1, np.zeros(len(y)))
+        return lambda x, log_x: plain(x, np.vecdot(x, log_x))
+    generalized = product_bounds(y.mean(axis=0), log_y, -1, y.sum(axis=1))
+    return lambda x, log_x: generalized(x, np.vecdot(x, log_x - 1))
+
+
+@summing_kernel
+def _scale_to_one(rows: Array) -> None:
+    for row in range(len(rows)):
+        total = 0.0
+        for n in range(rows.shape[1]):
+            total += rows[row, n]
+        gain, level = (1 / total, 0.0) if total > 0 else (0.0, 1 / rows.shape[1])
+        for n in range(rows.shape[1]):
+            rows[row, n] = rows[row, n] * gain + level
 
 
 @summing_kernel
@@ -161,12 +171,14 @@ def _measure(kind: int, x: Array, log_x: Array, i: int, y: Array, log_y: Array, 
         for n in range(count):
             p, q = x[at(i + n)], y[at(j + n)]
             total += 0.5 * (p - q) * (p - q) / (p + q if p + q > 0 else 1.0)
-    elif kind in (_KL, _GENERALIZED_KL):
-        mass = 0.0 if kind == _KL else 1.0
+    elif kind == _KL:
+        for n in range(count):
+            total += x[at(i + n)] * (log_x[at(i + n)] - log_y[at(j + n)])
+    elif kind == _GENERALIZED_KL:
         for n in range(count):
             p, q = x[at(i + n)], y[at(j + n)]
-            term = p * (log_x[at(i + n)] - log_y[at(j + n)]) + mass * (q - p)
-            total += term if p != q else 0.0
+            term = p * (log_x[at(i + n)] - log_y[at(j + n)]) + (q - p)
+            total += term if p != q else 0.0  # reordered, the terms of equal rows need not cancel
     else:
         for n in range(count):
             gap = abs(x[at(i + n)] - y[at(j + n)])

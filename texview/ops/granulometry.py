@@ -10,7 +10,7 @@ from texview.ops.compiled import Array
 from texview.ops.line_volumes import line_volumes
 from texview.ops.openings import Openings, inverted
 from texview.ops.pixels import Image, as_image, full_scale
-from texview.ops.pool import checkpoint, parallel_map
+from texview.ops.pool import checkpoint, limit_threads, parallel_map, thread_count
 from texview.ops.strips import split_rows
 from texview.ops.variogram import STEPS
 
@@ -18,7 +18,7 @@ ELEMENTS = ("line", "disc")
 MAX_SIZE = 255
 
 _BAND_BYTES = 1 << 18
-_SERIAL_PIXELS = 1 << 14
+_SERIAL_VALUES = 1 << 16
 
 
 def granulometry_sizes(max_size: int = 25) -> NDArray[np.intp]:
@@ -43,17 +43,18 @@ def granulometry(image: ArrayLike, element: str = "line", max_size: int = 25) ->
     pixels = _BAND_BYTES // image.itemsize if lines else 4 * _BAND_BYTES
     bands = split_rows(height, width, max(pixels, 4 * halo * width))
 
-    def measure(job: tuple[Image, slice]) -> Array:
-        plane, rows = job
+    def measure(job: tuple[bool, Image, slice]) -> Array:
+        closing, plane, rows = job
         top = max(rows.start - halo, 0)
-        band = np.ascontiguousarray(plane[top : rows.stop + halo])
+        band = plane[top : rows.stop + halo]
         own = slice(rows.start - top, rows.stop - top)
-        return np.array(
-            [(line_volumes if lines else _disc_volumes)(b, own, count) for b in (inverted(band), band)]
+        return (line_volumes if lines else _disc_volumes)(
+            inverted(band) if closing else np.ascontiguousarray(band), own, count
         )
 
-    parts = np.array(parallel_map(measure, product(planes, bands)))
-    closed, opened = parts.reshape(len(planes), len(bands), *parts.shape[1:]).sum(axis=1).swapaxes(0, 1)
+    with limit_threads(thread_count() if image.size > _SERIAL_VALUES else 1):
+        parts = np.array(parallel_map(measure, product((True, False), planes, bands)))
+    closed, opened = parts.reshape(2, len(planes), len(bands), *parts.shape[1:]).sum(axis=2)
     closed = (0 if image.dtype.kind == "f" else full_scale(image) * height * width) - closed
     volumes, totals = np.concatenate([closed[..., :0:-1], opened[..., 1:]], axis=2), opened[..., :1]
     curves = np.divide(volumes, totals, out=np.ones_like(volumes), where=totals != 0)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from texview.errors import TexviewError
 from texview.ops.checks import one_of, real_number, whole_number
 from texview.ops.color import luma
-from texview.ops.compiled import Array, flat
+from texview.ops.compiled import Array, aligned, flat
 from texview.ops.lbp_kernels import label_pixels
 from texview.ops.pixels import Image
 from texview.ops.strips import map_strips, sum_strips
@@ -54,7 +54,7 @@ def lbp_labels(
     Neighbor p lies at angle 2πp/P, counterclockwise from the right, and is sampled bilinearly. Uniform
     labels are in the order of scikit-image's `nri_uniform`, with all other patterns in the last bin.
     """
-    plane, margin = _checked(gray, points, radius, mapping)
+    plane, margin, _ = _checked(gray, points, radius, mapping)
     labels = np.empty((plane.shape[0] - 2 * margin, plane.shape[1] - 2 * margin), np.uint16)
 
     def fill(rows: slice) -> None:
@@ -70,8 +70,7 @@ def lbp_histogram(
     gray: ArrayLike, points: int = 16, radius: float = 2, mapping: str = "uniform"
 ) -> NDArray[np.float64]:
     """The share of each label of `lbp_labels`; it does not change with a positive gain or an offset."""
-    plane, margin = _checked(gray, points, radius, mapping)
-    bins = lbp_bin_count(points, mapping)
+    plane, margin, bins = _checked(gray, points, radius, mapping)
     height, width = plane.shape[0] - 2 * margin, plane.shape[1] - 2 * margin
 
     def count(rows: slice) -> NDArray[np.int64]:
@@ -88,7 +87,7 @@ def lbp_ring(
     gray: ArrayLike, row: int, column: int, points: int = 16, radius: float = 2, mapping: str = "uniform"
 ) -> Ring:
     """How one pixel gets its label. `row` and `column` count from the corner of the whole image."""
-    plane, margin = _checked(gray, points, radius, mapping)
+    plane, margin, _ = _checked(gray, points, radius, mapping)
     row = whole_number("row", row, margin, plane.shape[0] - margin - 1)
     column = whole_number("column", column, margin, plane.shape[1] - margin - 1)
     window = plane[row - margin : row + margin + 1, column - margin : column + margin + 1]
@@ -102,9 +101,9 @@ def lbp_ring(
     )
 
 
-def _checked(gray: ArrayLike, points: int, radius: float, mapping: str) -> tuple[Image, int]:
-    """The gray image, and the width of the border that gets no label."""
-    lbp_bin_count(points, mapping)
+def _checked(gray: ArrayLike, points: int, radius: float, mapping: str) -> tuple[Image, int, int]:
+    """The gray image, the width of the border that gets no label, and the number of bins."""
+    bins = lbp_bin_count(points, mapping)
     margin = math.ceil(real_number("radius", radius, 0.5))
     plane = luma(gray)
     if min(plane.shape) <= 2 * margin:
@@ -112,7 +111,7 @@ def _checked(gray: ArrayLike, points: int, radius: float, mapping: str) -> tuple
             f"An LBP radius of {radius:g} needs an image of at least {2 * margin + 1} pixels a side, "
             f"not {plane.shape[1]}×{plane.shape[0]}."
         )
-    return plane, margin
+    return plane, margin, bins
 
 
 def _offsets(points: int, radius: float) -> NDArray[np.float64]:
@@ -133,8 +132,9 @@ def _taps(points: int, radius: float, width: int) -> tuple[Array, Array]:
 
 
 @lru_cache(maxsize=64)
-def _passes(points: int, radius: float, width: int, dtype: type[np.floating]) -> tuple[Array, Array, Array]:
-    """The neighbors in the groups that `label_pixels` takes. The last of a group may be a repeat."""
+def _plan(points: int, radius: float, width: int, pixel_type: str) -> tuple[Any, ...]:
+    """The arguments of `label_pixels` from `center` on. The last of a group may be a repeat."""
+    dtype, outright, share = _TIES[pixel_type]
     corners, weights = _taps(points, radius, width)
     neighbors = np.column_stack([corners, 1 << np.arange(points)])
     exact = corners[:, 0] == corners[:, 3]
@@ -142,7 +142,16 @@ def _passes(points: int, radius: float, width: int, dtype: type[np.floating]) ->
         np.resize(np.flatnonzero(chosen), (-(-chosen.sum() // size), size))
         for chosen, size in ((exact, 4), (~exact, 2))
     )
-    return neighbors[fours], neighbors[twos], weights[twos].astype(dtype)
+    center = math.ceil(radius) * (width + 1)
+    return (
+        center,
+        neighbors[fours],
+        neighbors[twos],
+        weights[twos].astype(dtype),
+        dtype(outright),
+        dtype(share),
+        int(points),
+    )
 
 
 def _patterns(band: Image, points: int, radius: float, mapping: str) -> tuple[NDArray[np.uint16], Array]:
@@ -150,21 +159,16 @@ def _patterns(band: Image, points: int, radius: float, mapping: str) -> tuple[ND
 
     Also the raw codes of the last chunk of pixels.
     """
-    dtype, outright, share = _TIES[band.dtype.char]
-    margin = math.ceil(radius)
+    margin, pixel_type = math.ceil(radius), band.dtype.char
     height, width = band.shape
-    labels = np.empty((height - 2 * margin, width), np.uint16)
-    codes = np.empty(_CHUNK, np.uint32)
+    labels, codes = np.empty((height - 2 * margin, width), np.uint16), aligned(_CHUNK, np.uint32)
+    values = flat(band.astype(_TIES[pixel_type][0], copy=False))
     label_pixels(
-        flat(band.astype(dtype, copy=False)),
-        margin * (width + 1),
-        *_passes(points, radius, width, dtype),
-        dtype(outright),
-        dtype(share),
-        int(points),
-        MAPPINGS.index(mapping),
+        values,
+        labels.ravel()[: -2 * margin],
         codes,
-        labels.reshape(-1)[: -2 * margin],
+        MAPPINGS.index(mapping),
+        *_plan(points, radius, width, pixel_type),
     )
     labels[:, -2 * margin :] = 0
     return labels, codes

@@ -11,6 +11,9 @@ u32 = np.uint32
 @fused_kernel
 def label_pixels(
     values: Array,
+    labels: Array,
+    codes: Array,
+    mapping: int,
     center: int,
     on_grid: Array,
     between: Array,
@@ -18,9 +21,6 @@ def label_pixels(
     outright: np.floating,
     share: np.floating,
     points: int,
-    mapping: int,
-    codes: Array,
-    labels: Array,
 ) -> None:
     """Label i is for values[center + i], and is built in `codes`, a chunk that stays in the cache.
 

@@ -12,7 +12,7 @@ MAX_BINS = 1 << 16
 
 def count_labels(labels: NDArray[np.uint16], bins: int) -> NDArray[np.int64]:
     """How often each label occurs. Every label must be below `bins`."""
-    counts = np.zeros(bins, np.int64)
+    counts = np.empty(bins, np.int64)
     tallies = np.zeros(4 * bins, np.uint32)
     _count(flat(labels), tallies, counts)
     return counts
@@ -35,9 +35,11 @@ def _count(labels: Array, tallies: Array, counts: Array) -> None:
         for lane in range(4):
             tallies[at(4 * np.intp(labels[at(4 * i + lane)]) + lane)] += 1
     for i in range(4 * whole, labels.size):
-        counts[labels[i]] += 1
-    for i in range(tallies.size):
-        counts[i >> 2] += tallies[i]
+        tallies[at(4 * np.intp(labels[i]))] += 1
+    for i in range(counts.size):
+        counts[i] = (
+            tallies[at(4 * i)] + tallies[at(4 * i + 1)] + tallies[at(4 * i + 2)] + tallies[at(4 * i + 3)]
+        )
 
 
 @kernel

@@ -1,0 +1,175 @@
+"""The compiled loops of `variogram`. `values` is always (H, W, channels)."""
+
+import numpy as np
+
+from texview.ops.compiled import Array, at, kernel, summing_kernel
+
+LAGS_PER_PASS = 10
+# Narrow bundles waste less on the corners of a diagonal; wide ones read memory in longer runs.
+FEW_LANES, MANY_LANES = 32, 128
+_CHUNK = 4096
+"""Products summed in float32 before they go into a float64 total."""
+_TRUSTED = 0.004
+"""The share of Σ (a² + b²) that must remain after the subtraction."""
+
+
+@summing_kernel
+def fill_centers(values: Array, whole: bool, centers: Array) -> None:
+    """Roughly the mean of each channel, repeated along a row. `whole` numbers keep products exact."""
+    height, width, channels = values.shape
+    for channel in range(channels):
+        total = 0.0
+        for y in range(16):
+            for x in range(16):
+                total += values[y * height // 16, x * width // 16, channel]
+        for x in range(width):
+            centers[x, channel] = total // 256 if whole else total / 256
+
+
+@summing_kernel
+def _total(columns: Array, start: int, stop: int) -> float:
+    total = 0.0
+    for i in range(start, stop):
+        total += columns[at(i)]
+    return total
+
+
+@summing_kernel
+def sum_squares(values: Array, centers: Array, columns: Array, squares: Array) -> None:
+    """Σ (a² + b²) over the pairs. Each end fills a rectangle, whose sum comes from running column sums."""
+    height, width, channels = values.shape
+    pixels, middle, length, lags = values.reshape(-1), centers.reshape(-1), width * channels, squares.shape[1]
+    for rows in range(1, height + 1):
+        for i in range(length):
+            value = np.float64(pixels[at((rows - 1) * length + i)]) - middle[i]
+            columns[i] += value * value
+        # Rectangles that start below this row lose what has been summed so far; those that end here gain it.
+        for lag, sign in ((rows, -1), (height - rows, 1)):
+            if 1 <= lag <= lags and lag < height:
+                whole, margin = _total(columns, 0, length), min(lag, width) * channels
+                left, right = (
+                    whole - _total(columns, length - margin, length),
+                    whole - _total(columns, 0, margin),
+                )
+                squares[1, lag - 1] += sign * (right if sign > 0 else left)
+                squares[2, lag - 1] += sign * whole
+                squares[3, lag - 1] += sign * (left if sign > 0 else right)
+    whole = left = right = _total(columns, 0, length)
+    for lag in range(1, lags + 1):
+        if lag <= width:
+            left -= _total(columns, length - lag * channels, length - (lag - 1) * channels)
+            right -= _total(columns, (lag - 1) * channels, lag * channels)
+        squares[0, lag - 1] += left + right
+        squares[1, lag - 1] += left
+        squares[2, lag - 1] += whole
+        squares[3, lag - 1] += right
+
+
+@summing_kernel
+def sum_products(
+    values: Array, centers: Array, job: int, jobs: int, lanes: int, bundle: Array, products: Array
+) -> None:
+    """Σ ab over this job's share of the lines in each direction.
+
+    `lanes` parallel lines at a time are copied into the columns of `bundle`, with zeros outside the image.
+    A lag is then a whole number of its rows, whatever the direction.
+    """
+    height, width, channels = values.shape
+    pixels, middle, length = values.reshape(-1), centers.reshape(-1), width * channels
+    if lanes == FEW_LANES:
+        for first in range(job * lanes, height * channels, jobs * lanes):
+            count = min(lanes, height * channels - first)
+            for i in range(width * lanes if count < lanes else 0):
+                bundle[i] = 0
+            for lane in range(count):
+                y, channel = divmod(first + lane, channels)
+                source, center = y * length + channel, middle[channel]
+                for x in range(width):
+                    bundle[at(x * FEW_LANES + lane)] = np.float32(pixels[at(source + x * channels)]) - center
+            _correlate(bundle, width, lanes, products[0])
+    else:
+        # Long rows cost more to turn into columns than to lay end to end, with a gap that no lag spans.
+        lags = min(products.shape[1], width)
+        pitch = length + lags * channels
+        batch = max(1, 4 * _CHUNK // pitch)
+        for first in range(job * batch, height, jobs * batch):
+            rows = min(batch, height - first)
+            for row in range(rows):
+                source, target = (first + row) * length, row * pitch
+                for i in range(length):
+                    bundle[at(target + i)] = np.float32(pixels[at(source + i)]) - middle[i]
+                for i in range(length, pitch):
+                    bundle[at(target + i)] = 0
+            _correlate(bundle, rows * (width + lags), channels, products[0, :lags])
+    for direction in range(1, 4):
+        slant = (direction - 2) * channels
+        drift = slant * (height - 1)
+        for first in range(job * lanes - max(drift, 0), length - min(drift, 0), jobs * lanes):
+            rows = 0
+            for y in range(height):
+                x = first + y * slant
+                if x <= -lanes or x >= length:
+                    continue
+                start, stop = max(x, 0), min(x + lanes, length)
+                if stop - start < lanes:
+                    for i in range(lanes):
+                        bundle[at(rows * lanes + i)] = 0
+                source, target = y * length + start, rows * lanes + start - x
+                for i in range(stop - start):
+                    bundle[at(target + i)] = np.float32(pixels[at(source + i)]) - middle[at(start + i)]
+                rows += 1
+            _correlate(bundle, rows, lanes, products[direction])
+
+
+@summing_kernel
+def _correlate(bundle: Array, rows: int, lanes: int, products: Array) -> None:
+    """Add Σ ab for each lag. Writes whole passes, so up to nine places past the end of `products`."""
+    for i in range(LAGS_PER_PASS * lanes):
+        bundle[at(rows * lanes + i)] = 0
+    for start in range(0, rows * lanes, _CHUNK):
+        for lag in range(0, min(products.size, rows), LAGS_PER_PASS):
+            s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = s8 = s9 = np.float32(0)
+            ahead = start + (lag + 1) * lanes
+            for i in range(min(_CHUNK, rows * lanes - ahead)):
+                a, b = bundle[at(start + i)], ahead + i
+                s0 += a * bundle[at(b)]
+                s1 += a * bundle[at(b + lanes)]
+                s2 += a * bundle[at(b + 2 * lanes)]
+                s3 += a * bundle[at(b + 3 * lanes)]
+                s4 += a * bundle[at(b + 4 * lanes)]
+                s5 += a * bundle[at(b + 5 * lanes)]
+                s6 += a * bundle[at(b + 6 * lanes)]
+                s7 += a * bundle[at(b + 7 * lanes)]
+                s8 += a * bundle[at(b + 8 * lanes)]
+                s9 += a * bundle[at(b + 9 * lanes)]
+            for k, total in enumerate((s0, s1, s2, s3, s4, s5, s6, s7, s8, s9)):
+                products[at(lag + k)] += total
+
+
+@summing_kernel
+def sum_differences(values: Array, dy: int, dx: int) -> float:
+    """Σ (a − b)² over the pairs `dy` ≥ 0 rows and `dx` columns apart."""
+    height, width, channels = values.shape
+    pixels, total = values.reshape(-1), 0.0
+    for y in range(height - dy):
+        a, b = (y * width + max(-dx, 0)) * channels, ((y + dy) * width + max(dx, 0)) * channels
+        for i in range((width - abs(dx)) * channels):
+            difference = np.float64(pixels[at(a + i)]) - np.float64(pixels[at(b + i)])
+            total += difference * difference
+    return total
+
+
+@kernel
+def finish(squares: Array, products: Array, divisors: Array, result: Array) -> bool:
+    """Write the variogram, with −1 where it cannot be trusted. Returns whether there is such a place."""
+    doubts = False
+    for direction in range(4):
+        for lag in range(result.shape[1]):
+            square = squares[direction, lag]
+            difference = square - 2 * products[direction, lag]
+            # Outside this range, float32 products overflow or vanish.
+            trusted = difference >= _TRUSTED * square and (square == 0 or 1e-24 < square < 1e36)
+            doubtful = not trusted and divisors[direction, lag] > 0
+            result[direction, lag] = -1 if doubtful else difference / divisors[direction, lag]
+            doubts |= doubtful
+    return doubts
