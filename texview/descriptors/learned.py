@@ -5,23 +5,22 @@ from collections.abc import Sequence
 import numpy as np
 
 from texview.descriptors.declaration import Descriptor, Learning, Values
-from texview.descriptors.discriminant import fit_discriminant
+from texview.descriptors.discriminant import Discriminant
 from texview.descriptors.patch import Patch
 from texview.ops.pixels import Floats, Image
 
 
 def _robust(patch: Patch, values: Values) -> Floats:
-    from texview.ops.invariant_statistics import invariant_statistics, octave_moments
+    from texview.ops.invariant_statistics import invariant_statistics, measure_pyramid
 
-    return invariant_statistics(patch.shared(octave_moments))
+    return invariant_statistics(patch.shared(measure_pyramid))
 
 
 def _same_light(patch: Patch, values: Values) -> Floats:
-    from texview.ops.invariant_statistics import fixed_rig_statistics, octave_moments
+    from texview.ops.invariant_rig import rig_statistics
+    from texview.ops.invariant_statistics import measure_pyramid
 
-    return np.concatenate(
-        [_robust(patch, values), fixed_rig_statistics(patch.image, patch.shared(octave_moments))]
-    )
+    return np.concatenate([_robust(patch, values), rig_statistics(patch.shared(measure_pyramid))])
 
 
 def _altered_copies(image: Image) -> Sequence[Image]:
@@ -30,27 +29,35 @@ def _altered_copies(image: Image) -> Sequence[Image]:
     return altered_copies(image)
 
 
+def _quarters(image: Image) -> Sequence[Image]:
+    from texview.ops.invariant_copies import quarters
+
+    return quarters(image)
+
+
+def _smallest_side(values: Values) -> tuple[int, str]:
+    return 32, ""
+
+
 ROBUST = Descriptor(
     "robust",
     "Tolerates changes of light color, exposure and rotation, and moderate changes of scale.",
     _robust,
-    smallest_side=lambda values: (32, ""),
+    smallest_side=_smallest_side,
     signed=True,
     distance="euclidean",
     k=3,
-    learning=Learning(
-        lambda features, labels, photos: fit_discriminant(features, labels, (0.3, 0.3, 1, 0.5)),
-        _altered_copies,
-        searched_copies=2,
-    ),
+    learning=Learning(Discriminant((0.3, 0.3, 0.4, 0.4), 1e-4).fit, _altered_copies, searched_copies=2),
+    version=2,
 )
 SAME_LIGHT = Descriptor(
     "same-light",
     "For a fixed rig, where absolute color and direction can be trusted.",
     _same_light,
-    smallest_side=lambda values: (32, ""),
+    smallest_side=_smallest_side,
     signed=True,
     distance="euclidean",
-    learning=Learning(lambda features, labels, photos: fit_discriminant(features, labels, ())),
+    learning=Learning(Discriminant((0.01,) * 4, 1e-5).fit, _quarters),
+    version=2,
 )
 DESCRIPTORS = (ROBUST, SAME_LIGHT)

@@ -12,6 +12,7 @@ from functools import lru_cache
 import numpy as np
 
 from texview.ops.compiled import Array, at, fused_kernel, summing_kernel
+from texview.ops.invariant_planes import blur
 from texview.ops.pixels import Floats
 
 MARGIN = 3
@@ -29,7 +30,8 @@ MAP_NAMES = (
 _MAPS = len(MAP_NAMES)
 _ROWS = 24  # The maps, a row of ones that yields their means, and padding to a multiple of four.
 _CHUNK = 256  # Pixels at a time: all their maps stay in the fastest cache.
-_TINY = np.float32(1e-12)
+_FAINT = np.float32(1e-4)  # Keeps a division by a size from blowing up rounding noise.
+_ZERO, _ONE = np.complex64(0), np.float32(1)
 
 
 @dataclass(frozen=True)
@@ -40,21 +42,9 @@ class Moments:
     """(maps, maps)."""
     directions: Array
     """Complex (2 rings, 4): the means of h1²/|h1|, h2²/|h2|, h3²/|h3| and h2·sign(h0)."""
-
-
-def blur(planes: Floats, spacing: int = 1) -> Floats:
-    """(planes, H, W) through the filter (1, 4, 6, 4, 1) / 16 with taps `spacing` apart, mirrored at borders."""
-    result = np.empty_like(planes)
-    _blur(planes, spacing, result)
-    return result
-
-
-def halve(planes: Floats) -> Floats:
-    """The means of 2×2 blocks of (planes, H, W). An odd last row or column is dropped."""
-    count, height, width = planes.shape
-    result = np.empty((count, height // 2, width // 2), np.float32)
-    _halve(planes, result)
-    return result
+    slants: Array
+    """Complex (2 rings, 6): the means of u, u³, h1·|h0|, h1·|h2|, h3·|h1| and h2·conj(h1)·sign(h0), where
+    u = h1/|h1|. Half a turn negates them, so they tell which side the light comes from."""
 
 
 def map_moments(sharp: Floats, smooth: Floats, radii: tuple[float, float]) -> Moments:
@@ -63,7 +53,7 @@ def map_moments(sharp: Floats, smooth: Floats, radii: tuple[float, float]) -> Mo
     The fine ring, of `radii[0]`, reads `sharp`; the coarse one reads `smooth`, which is `blur(sharp)`.
     """
     width = sharp.shape[2]
-    products, directions = np.zeros((_ROWS, _ROWS)), np.zeros((2, 8))
+    products, directions = np.zeros((_ROWS, _ROWS)), np.zeros((2, 10), complex)
     surround = blur(smooth[1:], 2)
     flat_planes = (planes.reshape(len(planes), -1) for planes in (sharp, smooth, surround))
     _accumulate(*flat_planes, width, *_ring_taps(radii, width), products, directions)
@@ -71,7 +61,7 @@ def map_moments(sharp: Floats, smooth: Floats, radii: tuple[float, float]) -> Mo
     lower = np.tril(products[:_MAPS, :_MAPS]) / count
     mean = products[_MAPS, :_MAPS] / count
     covariance = lower + np.tril(lower, -1).T - np.outer(mean, mean)
-    return Moments(mean, covariance, directions.view(np.complex128) / count)
+    return Moments(mean, covariance, directions[:, :4] / count, directions[:, 4:] / count)
 
 
 @lru_cache(maxsize=64)
@@ -81,42 +71,6 @@ def _ring_taps(radii: tuple[float, float], width: int) -> tuple[Array, Array]:
     x, y = points.real, -points.imag
     offsets = [row(y) * width + column(x) for row in (np.floor, np.ceil) for column in (np.floor, np.ceil)]
     return np.stack(offsets, -1).astype(np.intp), np.stack([x % 1, y % 1], -1).astype(np.float32)
-
-
-@fused_kernel
-def _blur(planes: Array, spacing: int, result: Array) -> None:
-    count, height, width = planes.shape
-    reach = 2 * spacing
-    outer, inner, middle = np.float32(1 / 16), np.float32(4 / 16), np.float32(6 / 16)
-    line = np.empty(width + 2 * reach, np.float32)
-
-    def mirrored(row: int) -> int:
-        return min(max(row, -1 - row), 2 * height - 1 - row)
-
-    for p in range(count):
-        for y in range(height):
-            a, b = planes[p, mirrored(y - reach)], planes[p, mirrored(y - spacing)]
-            c, d, e = planes[p, y], planes[p, mirrored(y + spacing)], planes[p, mirrored(y + reach)]
-            for x in range(width):
-                line[at(x + reach)] = outer * (a[x] + e[x]) + inner * (b[x] + d[x]) + middle * c[x]
-            for x in range(reach):
-                line[reach - 1 - x] = line[reach + x]
-                line[reach + width + x] = line[reach + width - 1 - x]
-            out = result[p, y]
-            for x in range(width):
-                far = line[x] + line[at(x + 2 * reach)]
-                near = line[at(x + spacing)] + line[at(x + reach + spacing)]
-                out[x] = outer * far + inner * near + middle * line[at(x + reach)]
-
-
-@fused_kernel
-def _halve(planes: Array, result: Array) -> None:
-    for p in range(result.shape[0]):
-        for y in range(result.shape[1]):
-            upper, lower, out = planes[p, 2 * y], planes[p, 2 * y + 1], result[p, y]
-            for x in range(len(out)):
-                left, right = at(2 * x), at(2 * x + 1)
-                out[x] = np.float32(0.25) * (upper[left] + upper[right] + lower[left] + lower[right])
 
 
 @summing_kernel
@@ -145,7 +99,8 @@ def _accumulate(
         for number in range(2):
             luma = smooth[0] if number else sharp[0]
             _sample_ring(luma, start, count, offsets[number], fractions[number], ring)
-            _ring_maps(ring, weights, maps[6 * number * _CHUNK :], directions[number])
+            _split_ring(ring, weights)
+            _ring_maps(ring, maps[6 * number * _CHUNK :], directions[number])
         _color_maps(sharp, smooth, surround, start, count, maps)
         _add_products(maps, products)
 
@@ -163,40 +118,55 @@ def _sample_ring(luma: Array, start: int, count: int, offsets: Array, fractions:
             out[i] = upper - center[i] + down * (lower - upper)
 
 
-@summing_kernel
-def _ring_maps(ring: Array, weights: Array, maps: Array, directions: Array) -> None:
-    """Sizes are square-rooted, so that a few highlights do not rule the moments."""
-    diagonal, two = np.float32(math.sqrt(0.5)), np.float32(2)
-    edge_x = edge_y = line_x = line_y = junction_x = junction_y = ridge_x = ridge_y = np.float32(0)
+@fused_kernel
+def _split_ring(ring: Array, weights: Array) -> None:
+    """Replace the first seven of the ring's rows by h0 and the two parts of each of h1, h2 and h3."""
+    diagonal = np.float32(math.sqrt(0.5))
     for i in range(_CHUNK):
         w = weights[i] * np.float32(1 / 8)
         s0, s1, s2, s3 = ring[i], ring[i + _CHUNK], ring[i + 2 * _CHUNK], ring[i + 3 * _CHUNK]
         s4, s5 = ring[i + 4 * _CHUNK], ring[i + 5 * _CHUNK]
         s6, s7 = ring[i + 6 * _CHUNK], ring[i + 7 * _CHUNK]
         slant_x, slant_y = diagonal * (s1 - s5 - s3 + s7), diagonal * (s1 - s5 + s3 - s7)
-        h0 = -w * (s0 + s4 + s2 + s6 + s1 + s5 + s3 + s7)
-        x1, y1 = w * (s0 - s4 + slant_x), w * (slant_y + s2 - s6)
-        x2, y2 = w * (s0 + s4 - s2 - s6), w * (s1 + s5 - s3 - s7)
-        x3, y3 = w * (s0 - s4 - slant_x), w * (slant_y - s2 + s6)
-        power1, power2 = x1 * x1 + y1 * y1, x2 * x2 + y2 * y2
-        size1, size2, size3 = np.sqrt(power1), np.sqrt(power2), np.sqrt(x3 * x3 + y3 * y3)
+        ring[i] = -w * (s0 + s4 + s2 + s6 + s1 + s5 + s3 + s7)
+        ring[i + _CHUNK], ring[i + 2 * _CHUNK] = w * (s0 - s4 + slant_x), w * (slant_y + s2 - s6)
+        ring[i + 3 * _CHUNK], ring[i + 4 * _CHUNK] = w * (s0 + s4 - s2 - s6), w * (s1 + s5 - s3 - s7)
+        ring[i + 5 * _CHUNK], ring[i + 6 * _CHUNK] = w * (s0 - s4 - slant_x), w * (slant_y - s2 + s6)
+
+
+@summing_kernel
+def _ring_maps(harmonics: Array, maps: Array, directions: Array) -> None:
+    """Sizes are square-rooted, so that a few highlights do not rule the moments."""
+    edge = line = junction = ridge = slope = triple = lit_spot = lit_line = lit_fork = lit_ridge = _ZERO
+    for i in range(_CHUNK):
+        h0, h1 = harmonics[i], np.complex64(complex(harmonics[i + _CHUNK], harmonics[i + 2 * _CHUNK]))
+        h2 = np.complex64(complex(harmonics[i + 3 * _CHUNK], harmonics[i + 4 * _CHUNK]))
+        h3 = np.complex64(complex(harmonics[i + 5 * _CHUNK], harmonics[i + 6 * _CHUNK]))
+        size1 = np.sqrt(h1.real * h1.real + h1.imag * h1.imag)
+        size2 = np.sqrt(h2.real * h2.real + h2.imag * h2.imag)
+        size3 = np.sqrt(h3.real * h3.real + h3.imag * h3.imag)
         maps[i] = h0
         maps[i + _CHUNK] = np.sqrt(abs(h0))
         maps[i + 2 * _CHUNK] = np.sqrt(size1)
         maps[i + 3 * _CHUNK] = np.sqrt(size2)
         maps[i + 4 * _CHUNK] = np.sqrt(size3)
-        maps[i + 5 * _CHUNK] = ((x1 * x1 - y1 * y1) * x2 + two * x1 * y1 * y2) / (power1 + power2 + _TINY)
-        per1, per2 = np.float32(1) / (size1 + _TINY), np.float32(1) / (size2 + _TINY)
-        per3, sign = np.float32(1) / (size3 + _TINY), h0 / (abs(h0) + np.float32(1e-4))
-        edge_x += (x1 * x1 - y1 * y1) * per1
-        edge_y += two * x1 * y1 * per1
-        line_x += (x2 * x2 - y2 * y2) * per2
-        line_y += two * x2 * y2 * per2
-        junction_x += (x3 * x3 - y3 * y3) * per3
-        junction_y += two * x3 * y3 * per3
-        ridge_x += x2 * sign
-        ridge_y += y2 * sign
-    for n, total in enumerate((edge_x, edge_y, line_x, line_y, junction_x, junction_y, ridge_x, ridge_y)):
+        maps[i + 5 * _CHUNK] = (h1 * h1 * h2.conjugate()).real / (
+            size1 * size1 + size2 * size2 + _FAINT * _FAINT
+        )
+        unit, sign = h1 * (_ONE / (size1 + _FAINT)), h0 / (abs(h0) + _FAINT)
+        edge += h1 * unit
+        line += h2 * h2 * (_ONE / (size2 + _FAINT))
+        junction += h3 * h3 * (_ONE / (size3 + _FAINT))
+        ridge += h2 * sign
+        slope += unit
+        triple += unit * unit * unit
+        lit_spot += h1 * abs(h0)
+        lit_line += h1 * size2
+        lit_fork += h3 * size1
+        lit_ridge += h2 * h1.conjugate() * sign
+    for n, total in enumerate(
+        (edge, line, junction, ridge, slope, triple, lit_spot, lit_line, lit_fork, lit_ridge)
+    ):
         directions[n] += total
 
 
