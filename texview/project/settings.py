@@ -25,7 +25,7 @@ VIEW_PARAMETERS = by_name(
         "Map",
         "contrast",
         "What stands beside the image: color contrast, LBP bins, or an opening or closing.",
-        ("contrast", "lbp", "sieve"),
+        ("contrast", "lbp", "sieve", "none"),
     ),
     Number(
         "map_scale",
@@ -43,7 +43,7 @@ VIEW_PARAMETERS = by_name(
     Flag("inspector", "Pixel inspector", False, "Show how contrast and LBP come about at one pixel."),
     Flag("clipped", "Show clipped pixels", False, "Mark the pixels that the simulated light clips."),
     Flag("relight", "Relight the test side", False, "Test on images under the Light lab's simulated light."),
-    Choice("plot", "Plots", "all", "Show every plot, or one at full width.", ("all", *PLOTS)),
+    Choice("plot", "Plots", "all", "Show every plot, just one, or none.", ("all", *PLOTS, "none")),
     Number(
         "pixel_size",
         "Pixel size",
