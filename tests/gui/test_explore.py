@@ -252,3 +252,9 @@ def test_every_panel_exports_in_each_of_its_formats(window, tmp_path, image):
     with (tmp_path / "Variogram.csv").open(encoding="utf-8-sig") as file:
         values = [float(row[2]) for row in list(csv.reader(file))[1:]]
     np.testing.assert_allclose(values, texview.describe(image, "variogram-l"))
+
+
+def test_axis_numbers_stay_true_after_a_change_of_theme(window):
+    window.choose_theme("dark")
+    axis = window.explore.curves.plots["contrast"].axes.item.getAxis("bottom")
+    assert axis.tickStrings([0.1], axis.scale * axis.autoSIPrefixScale, 0.1) == ["0.1"]

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainterPath
 from PySide6.QtWidgets import QCheckBox
 
@@ -90,8 +90,9 @@ class Explore(Workspace):
             more_form,
             None,
         )
-        lower = holder(column((self.curves, 1), self.measures))
-        middle = column(self.notes, (splitter("explore", True, (self.panes, 11), (lower, 9)), 1))
+        self._plots = holder(column((self.curves, 1), self.measures))
+        self._splitter = splitter("explore", True, (self.panes, 11), (self._plots, 9))
+        middle = column(self.notes, (self._splitter, 1))
         self.setLayout(row(self.browser, (middle, 1), sidebar, margin=6))
 
         self.panes.drawn.connect(self.request_refresh)
@@ -112,6 +113,9 @@ class Explore(Workspace):
             ]
         )
         self.pins.setVisible(bool(state.pins))
+        self._plots.setVisible(settings["plot"] != "none")
+        side_by_side = settings["map"] == "none" and settings["plot"] in self.curves.plots
+        self._splitter.setOrientation(Qt.Orientation.Horizontal if side_by_side else Qt.Orientation.Vertical)
         self._unpin.setEnabled(bool(state.pins))
         if (subject := state.subject) is None:
             return

@@ -79,7 +79,7 @@ class ExplorePanes(View):
             pane.clicked.connect(self._pin_pixel)
         for key, step in ARROWS.items():
             action(self, "Move the pinned pixel", partial(self._step_pixel, *step), f"Alt+{key}")
-        self.setLayout(column((row((self.image, 3), (self.map, 3), (self.inspector, 2)), 5), (self.strip, 3)))
+        self.setLayout(column((row((self.image, 3), (self.map, 3), (self.inspector, 2)), 3), (self.strip, 2)))
 
     @property
     def scale(self) -> float | None:
@@ -90,7 +90,9 @@ class ExplorePanes(View):
     def refresh(self) -> None:
         state, settings = self.session.state, self.session.settings
         self.inspector.setVisible(settings["inspector"])
+        self.map.setVisible(settings["map"] != "none")
         self.strip.setVisible(settings["strip"])
+        self.inspector.setMinimumWidth(self.session.theme.px(215))
         self.caption.setFixedHeight(self.session.theme.px(FOOTER_HEIGHT))
         if (subject := state.subject) is None:
             return

@@ -78,7 +78,7 @@ class Inspector(Panel):
 
         def show(inspection: Inspection) -> None:
             self.inspection = inspection
-            self.title.setText(f"Pixel {pixel[0]}, {pixel[1]}{' (pinned)' if pinned else ''}")
+            self.title.setText(f"x {pixel[0]} y {pixel[1]}{', pinned' if pinned else ''}")
             self.content.update()
             self.mark_fresh()
 
@@ -92,7 +92,7 @@ class Inspector(Panel):
         if not (seen := self.inspection):
             return
         half = area.height() // 2
-        side = min(half - 8, area.width() * 11 // 20)
+        side = min(half - 8, area.width() - theme.px(108))
         painter.setFont(theme.font(0.9))
         for top, paint in ((area.top() + 2, _paint_contrast), (area.top() + half + 2, _paint_ring)):
             words = QRect(area.left() + side + 8, top, area.width() - side - 8, half - 4)
@@ -154,5 +154,5 @@ def _paint_ring(painter: QPainter, square: QRectF, words: QRect, theme: Theme, s
         painter,
         words,
         theme,
-        f"LBP ring\n1: as bright as the center, or more\n{groups}\nbin {seen.ring.label}",
+        f"LBP bin {seen.ring.label}\n{groups}\n1: not darker than the center",
     )

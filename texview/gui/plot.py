@@ -95,6 +95,9 @@ class Axes(pg.PlotWidget):  # type: ignore[misc]
         self.box.disableAutoRange()
         self.setAcceptDrops(False)
         self.setMinimumSize(90, 70)
+        for side in ("left", "bottom"):
+            # Once only: on a named axis, pyqtgraph takes this call as a cue to rescale the numbers.
+            self.item.getAxis(side).enableAutoSIPrefix(False)
         self.set_theme(theme)
 
     def set_theme(self, theme: Theme) -> None:
@@ -106,7 +109,6 @@ class Axes(pg.PlotWidget):  # type: ignore[misc]
             axis.setPen(theme.muted)
             axis.setTextPen(theme.muted)
             axis.setStyle(tickFont=theme.font(0.85), maxTickLevel=1, maxTextLevel=1, tickLength=3)
-            axis.enableAutoSIPrefix(False)
             axis.label.setFont(theme.font(0.9))
             # Axes are slow to draw and seldom change, while the curves change at every frame.
             axis.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)

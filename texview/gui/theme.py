@@ -75,6 +75,9 @@ QPushButton[role="primary"]:disabled {{ background: {t.border}; border-color: {t
 QFrame#panel > QToolButton {{ color: {t.muted}; border: none; padding: 0; font-size: {small}px; }}
 QFrame#panel > QToolButton:hover {{ color: {t.accent}; }}
 QFrame#panel > QToolButton:disabled {{ color: {t.border}; }}
+QCheckBox::indicator:unchecked, QRadioButton::indicator:unchecked {{ background: {t.panel};
+    border: 1px solid {t.muted}; border-radius: 2px; }}
+QRadioButton::indicator:unchecked {{ border-radius: 6px; }}
 QStatusBar::item {{ border: none; }}
 """
 

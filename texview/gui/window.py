@@ -89,9 +89,11 @@ class MainWindow(QMainWindow):
 
     def _restore_splitters(self, workspace: Workspace) -> None:
         for splitter in workspace.findChildren(QSplitter):
+            orientation = splitter.orientation()
             splitter.restoreState(
                 cast(QByteArray, self.memory.value(f"splitters/{splitter.objectName()}", QByteArray()))
             )
+            splitter.setOrientation(orientation)
 
     @property
     def explore(self) -> Explore:

@@ -1,0 +1,61 @@
+"""Redraws docs/images from the demo set. Needs a display, such as `xvfb-run`."""
+
+import tempfile
+from pathlib import Path
+
+from PySide6.QtTest import QTest
+
+from texview.datasets.demo import demo_image
+from texview.datasets.model import Source
+from texview.gui.application import make_application
+from texview.gui.startup import start
+from texview.gui.window import MainWindow
+from texview.project import editing
+
+IMAGES = Path(__file__).parent / "images"
+
+
+def settle(window):
+    for _ in range(3):
+        window.session.runner.wait_until_idle()
+        QTest.qWait(120)
+
+
+def shoot(window, workspace):
+    window.show_workspace(workspace)
+    settle(window)
+    window.grab().save(str(IMAGES / f"{workspace}.png"))
+
+
+def main(window):
+    session = window.session
+    start(window, values={"radius": 12})
+    shoot(window, "explore")
+    session.set(radius=5, descriptor="iccd")
+    shoot(window, "evaluate")
+    session.open_image(Source(demo_image("terrazzo")))
+    session.set(temperature=3400, shading=0.3)
+    shoot(window, "light-lab")
+    # The fourth sample of each class stands in for new photos, and terrazzo for a class that was never trained.
+    new = [Source(demo_image(label, 4, "4000 K")) for label in session.texture_set.classes]
+    held_out = [sample.source for sample in session.texture_set.samples if sample.source.name.startswith("4")]
+    session.edit_set(
+        "", lambda demo: editing.remove_classes(editing.remove_images(demo, held_out), ["terrazzo"])
+    )
+    session.set(descriptor="robust")
+    window.show_workspace("classify")
+    window.workspace.add([source.path for source in new])
+    shoot(window, "classify")
+    session.runner.close()
+    window.finish()
+
+
+if __name__ == "__main__":
+    application, _ = make_application()
+    IMAGES.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as state:
+        shown = MainWindow(Path(state))
+        shown.choose_theme("light")
+        shown.resize(1280, 720)
+        shown.show()
+        main(shown)
