@@ -8,6 +8,7 @@ from tests.ops import reference
 from tests.ops.reference import each_image, noise, random_images
 from texview.errors import TexviewError
 from texview.ops.granulometry import granulometry, granulometry_sizes, sieve
+from texview.ops.line_volumes import line_volumes
 
 elements = st.sampled_from(["line", "disc"])
 
@@ -96,3 +97,13 @@ def test_sieving_twice_is_sieving_once(image, element, size, direction):
 def test_mistakes_are_named(call, message):
     with pytest.raises(TexviewError, match=message):
         call(noise((5, 5)))
+
+
+@given(st.integers(1, 60), st.integers(1, 12), st.integers(0, 59), st.integers(1, 4))
+def test_line_volumes_add_up_wherever_a_plane_is_cut(height, width, cut, count):
+    plane, cut = noise((height, width), seed=cut), cut % height
+    parts = [line_volumes(plane, rows, count) for rows in (slice(0, cut), slice(cut, height)) if rows.stop]
+    sizes = (0, *range(1, 2 * count, 2))
+    assert_array_equal(
+        sum(parts), [[reference.sieve(plane, s, "line", d).sum() for s in sizes] for d in range(4)]
+    )

@@ -13,7 +13,8 @@ from texview.ops.tables import look_up
 
 SRGB_TO_XYZ = (0.412453, 0.357580, 0.180423, 0.212671, 0.715160, 0.072169, 0.019334, 0.119193, 0.950227)
 
-_LAB_STRIP_PIXELS = 1 << 15
+_BITS_OF_ONE = 0x3F7A3BEA
+"""The bits of 1.0 in float32, lowered a little to balance the error of reading bits as a logarithm."""
 
 
 def luma(image: ArrayLike) -> Image:
@@ -80,20 +81,15 @@ def _linear(image: Image, encoded: bool = True) -> NDArray[np.float32]:
     if not encoded:
         return np.divide(image, full_scale(image), dtype=np.float32)
     if image.dtype.kind == "f":
-        return convert_strips(
-            lambda band, out: np.copyto(out, _decode(band.ravel())), image, image.shape, np.float32
-        )
+        return convert_strips(lambda band, out: _decode(flat(band), out), image, image.shape, np.float32)
     return look_up(image, _decoding_table(full_scale(image)))
-
-
-def _decode(values: Array) -> Array:
-    curved = ((np.maximum(values, 0.04045) + 0.055) / 1.055) ** 2.4
-    return np.where(values <= 0.04045, values / 12.92, curved)
 
 
 @cache
 def _decoding_table(white: float) -> NDArray[np.float32]:
-    return _decode(np.arange(white + 1) / white).astype(np.float32)
+    table = np.empty(int(white) + 1, np.float32)
+    _decode(flat((np.arange(white + 1) / white).astype(np.float32)), table)
+    return table
 
 
 def _relative_xyz_weights(xyz_matrix: ArrayLike | None, white: ArrayLike | None) -> NDArray[np.float32]:
@@ -131,15 +127,34 @@ def _float_luma(rgb: Array, out: Array) -> None:
         out[i] = 0.299 * rgb[at(3 * i)] + 0.587 * rgb[at(3 * i + 1)] + 0.114 * rgb[at(3 * i + 2)]
 
 
+@kernel
+def _inverse_root_guess(x: np.float32, degree: int) -> np.float32:
+    """x^(−1/degree) within 4%: the bits of a float are nearly a multiple of its logarithm."""
+    logarithm = np.float32(np.int32(np.float32(x).view(np.int32) - _BITS_OF_ONE))
+    return np.int32(_BITS_OF_ONE - np.int32(logarithm * np.float32(1 / degree))).view(np.float32)
+
+
+@fused_kernel
+def _decode(encoded: Array, out: Array) -> None:
+    """The sRGB curve, with x^2.4 as (x · x^(−1/5))³ by Newton's method: `pow` would not be vectorized."""
+    for i in range(out.size):
+        x = (encoded[i] + np.float32(0.055)) / np.float32(1.055)
+        root = _inverse_root_guess(x, 5)
+        for _ in range(4):
+            square = root * root
+            root += np.float32(0.2) * root * (np.float32(1) - (x * root) * (square * square))
+        power = x * root
+        out[i] = (
+            power * power * power if encoded[i] > np.float32(0.04045) else encoded[i] * np.float32(1 / 12.92)
+        )
+
+
 @fused_kernel
 def _compress(t: np.float32) -> np.float32:
     """CIE's f(t) − 4/29: a cube root with a straight toe."""
     toe = np.float32(216 / 24389)
     cube = t if t > toe else toe
-    # A third of the exponent gives t^(−1/3) within 4%; Newton's method then needs no division.
-    root = np.int32(
-        0x54A2FA8C - np.int32(np.float32(np.float32(cube).view(np.int32)) * np.float32(1 / 3))
-    ).view(np.float32)
+    root = _inverse_root_guess(cube, 3)
     third = cube * np.float32(1 / 3)
     for _ in range(3):
         root *= np.float32(4 / 3) - (third * root) * (root * root)

@@ -105,20 +105,24 @@ def sum_products(
         slant = (direction - 2) * channels
         drift = slant * (height - 1)
         for first in range(job * lanes - max(drift, 0), length - min(drift, 0), jobs * lanes):
-            rows = 0
-            for y in range(height):
+            # The rows in which some of these lines are inside the image.
+            top, bottom = 0, height
+            if slant:
+                before, after = (
+                    (-lanes - first, length - first) if slant > 0 else (first - length, first + lanes)
+                )
+                top, bottom = max(before // channels + 1, 0), min(-(-after // channels), height)
+            for row in range(bottom - top):
+                y = top + row
                 x = first + y * slant
-                if x <= -lanes or x >= length:
-                    continue
                 start, stop = max(x, 0), min(x + lanes, length)
                 if stop - start < lanes:
                     for i in range(lanes):
-                        bundle[at(rows * lanes + i)] = 0
-                source, target = y * length + start, rows * lanes + start - x
+                        bundle[at(row * lanes + i)] = 0
+                source, target = y * length + start, row * lanes + start - x
                 for i in range(stop - start):
                     bundle[at(target + i)] = np.float32(pixels[at(source + i)]) - middle[at(start + i)]
-                rows += 1
-            _correlate(bundle, rows, lanes, products[direction])
+            _correlate(bundle, bottom - top, lanes, products[direction])
 
 
 @summing_kernel
