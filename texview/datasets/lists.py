@@ -92,7 +92,7 @@ def read_list(source: Source, folder: Folder) -> Listing:
 def is_results_table(source: Source) -> bool:
     """Whether this is an export of guessed labels or of features, rather than someone's list."""
     header = read_text(source).partition("\n")[0].lower()
-    return "confidence" in header or header.count(",") > 30
+    return "confidence" in header or "predicted,nearest" in header or "width,height,f0" in header
 
 
 def _tidy(cell: str) -> str:

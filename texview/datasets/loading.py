@@ -7,12 +7,13 @@ from texview.datasets import formats
 from texview.datasets.cache import tile_cache
 from texview.datasets.depth import common_depth
 from texview.datasets.discover import discover
-from texview.datasets.files import PathLike, exists, read_bytes, size_and_time, stamp_of
+from texview.datasets.files import PathLike, exists
 from texview.datasets.grid import Plan, Size, check_tiling, make_plan
 from texview.datasets.listing import counted, in_order
 from texview.datasets.model import Sample, Scan, Skipped, Source, TextureSet, Tiling
 from texview.datasets.notes import with_image_notes, with_missing_note
 from texview.datasets.scanning import deciding_sizes, oversized, scan_source, sizes_of
+from texview.datasets.stamps import renewed
 from texview.datasets.tiles import plan_of
 from texview.errors import TexviewError
 from texview.ops.pool import parallel_map
@@ -39,6 +40,11 @@ def load_set(
     if not loaded.samples:
         first = loaded.skipped[len(listing.skipped)]
         raise TexviewError(f"No image in {listing.name} can be used. {first.path}: {first.reason}")
+    for split, side in (("train", "training"), ("test", "test")):
+        listed = {str(sample.source) for sample in listing.samples if sample.split == split}
+        if listed and not any(sample.split == split for sample in loaded.samples):
+            first = next(entry for entry in loaded.skipped if entry.path in listed)
+            raise TexviewError(f"No {side} image in {listing.name} can be used. {first.path}: {first.reason}")
     return loaded
 
 
@@ -61,29 +67,21 @@ def build_set(
 def refresh_set(texture_set: TextureSet) -> TextureSet:
     """The set with changed files read again. A sample whose file is gone keeps its scan."""
 
-    def check(source: Source) -> Scan | bool:
-        """The scan if it still holds, else whether the file is there."""
+    missing = set()
+
+    def still_true(source: Source) -> Scan | None:
         scan = texture_set.scans[source]
         try:
-            size, modified_ns = size_and_time(source)
-            if size != scan.stamp.size:
-                return True
-            if modified_ns == scan.stamp.modified_ns:
-                return scan
-            stamp = stamp_of(read_bytes(source), modified_ns)
+            stamp = renewed(source, scan.stamp)
         except TexviewError:
-            return False
-        return replace(scan, stamp=stamp) if stamp.checksum == scan.stamp.checksum else True
+            missing.add(source)
+            return scan
+        return replace(scan, stamp=stamp) if stamp else None
 
-    scans, missing = {}, []
-    for source, found in zip(
-        texture_set.scans, parallel_map(check, texture_set.scans, "Checking images"), strict=True
-    ):
-        if found is False:
-            missing.append(source)
-        if found is not True:
-            scans[source] = found or texture_set.scans[source]
-    base = replace(texture_set, notes=with_missing_note(texture_set.notes, missing))
+    checked = parallel_map(still_true, texture_set.scans, "Checking images")
+    scans = {source: scan for source, scan in zip(texture_set.scans, checked, strict=True) if scan}
+    gone = [source for source in scans if source in missing]
+    base = replace(texture_set, notes=with_missing_note(texture_set.notes, gone))
     return _rebuild(base, base.samples, base.classes, base.requested_tiling, scans)
 
 

@@ -20,7 +20,7 @@ _SUITE_NAMES = {
 _SPLITS: tuple[Split, ...] = ("train", "test")
 # Outex 14 numbers its images in three runs, one for each light. It trains on the first, inca; nothing
 # in the suite says which of the other two is horizon and which TL84.
-_OUTEX14_RUN = 1360
+OUTEX14_PER_LIGHT = 1360
 _OUTEX14_LIGHTS = ("inca", "test light 1", "test light 2")
 
 
@@ -79,9 +79,9 @@ def read_suite(root: Folder, problem: str | None) -> Listing:
 
 def with_outex14_lights(sample: Sample) -> Sample:
     number = sample.source.name.partition(".")[0]
-    if sample.light or not number.isdecimal() or int(number) >= _OUTEX14_RUN * len(_OUTEX14_LIGHTS):
+    if sample.light or not number.isdecimal() or int(number) >= OUTEX14_PER_LIGHT * len(_OUTEX14_LIGHTS):
         return sample
-    return replace(sample, light=_OUTEX14_LIGHTS[int(number) // _OUTEX14_RUN])
+    return replace(sample, light=_OUTEX14_LIGHTS[int(number) // OUTEX14_PER_LIGHT])
 
 
 def _some(names: list[str]) -> str:

@@ -5,10 +5,9 @@ from pathlib import PurePosixPath
 
 from texview.datasets.loading import build_set
 from texview.datasets.model import Sample, Source, TextureSet
-from texview.datasets.outex import with_outex14_lights
+from texview.datasets.outex import OUTEX14_PER_LIGHT, with_outex14_lights
 from texview.errors import TexviewError
 
-_PER_LIGHT = 1360
 _PER_CLASS = 20
 
 
@@ -29,11 +28,12 @@ def in_protocol_of(texture_set: TextureSet, paper: str) -> TextureSet:
             Sample(
                 _numbered(texture_set.samples[0].source, number),
                 labels[_surface(number)],
-                split="train" if number < _PER_LIGHT else "test",
+                group=f"patch {number % OUTEX14_PER_LIGHT}",
+                split="train" if number < OUTEX14_PER_LIGHT else "test",
             )
         )
-        for number in range(3 * _PER_LIGHT)
-        if _surface(number) in labels and (paper == "hanbury" or number % 2 == (number >= _PER_LIGHT))
+        for number in range(3 * OUTEX14_PER_LIGHT)
+        if _surface(number) in labels and (paper == "hanbury" or number % 2 == (number >= OUTEX14_PER_LIGHT))
     ]
     note = f"Split as in {paper.capitalize()}'s paper."
     if paper == "hanbury":
@@ -42,7 +42,7 @@ def in_protocol_of(texture_set: TextureSet, paper: str) -> TextureSet:
 
 
 def _surface(number: int) -> int:
-    return number % _PER_LIGHT // _PER_CLASS
+    return number % OUTEX14_PER_LIGHT // _PER_CLASS
 
 
 def _numbered(like: Source, number: int) -> Source:

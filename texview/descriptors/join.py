@@ -9,7 +9,7 @@ from texview.descriptors.declaration import Descriptor, Embedding, Learning, Val
 from texview.descriptors.parameters import by_name
 from texview.descriptors.patch import Patch
 from texview.descriptors.registry import spell
-from texview.ops.pixels import Floats, Indices
+from texview.ops.pixels import Floats, Image, Indices
 
 
 def join(parts: list[tuple[Descriptor, float]], values: Values) -> Descriptor:
@@ -29,11 +29,13 @@ def join(parts: list[tuple[Descriptor, float]], values: Values) -> Descriptor:
     def smallest_side(values: Values) -> tuple[int, str]:
         return max(part.smallest_side(values) for part in members)
 
+    def blank() -> Image:
+        side = smallest_side(values)[0]
+        return np.zeros((side, side, 3), np.uint8)
+
     @cache
     def boundaries() -> list[int]:
-        side = smallest_side(values)[0]
-        blank = Patch(np.zeros((side, side, 3), np.uint8))
-        return list(np.cumsum([len(block) for block in blocks(blank, values)])[:-1])
+        return list(np.cumsum([len(block) for block in blocks(Patch(blank()), values)])[:-1])
 
     def fit(features: Floats, labels: Indices, photos: Indices) -> Embedding:
         columns = np.split(features, boundaries(), axis=2)
@@ -48,7 +50,9 @@ def join(parts: list[tuple[Descriptor, float]], values: Values) -> Descriptor:
             ]
         )
 
-    leader = next((part.learning for part in members if part.learning), Learning(fit))
+    # The join has one set of copies: that of the part which needs them.
+    learners = [part.learning for part in members if part.learning] or [Learning(fit)]
+    leader = next((each for each in learners if each.copies is not Learning.copies), learners[0])
     distances = {part.distance for part in members}
     return Descriptor(
         spell(parts),

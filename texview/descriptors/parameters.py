@@ -50,7 +50,7 @@ class Number(Parameter):
             number = (
                 float(value) if isinstance(value, Real | str) and not isinstance(value, bool) else math.nan
             )
-        except ValueError:
+        except (ValueError, OverflowError):
             self.refuse(value)
         if not self.minimum <= number <= self.maximum or (self.whole and not number.is_integer()):
             self.refuse(value)
@@ -107,7 +107,7 @@ def check_values(
     parameters: Mapping[str, Parameter], values: Mapping[str, object], owner: str
 ) -> dict[str, Any]:
     """A checked value for each of `parameters`: the given one, else its default."""
-    for name in values.keys() - parameters.keys():
+    for name in sorted(values.keys() - parameters.keys()):
         raise TexviewError(f"{owner} has no parameter {name!r}; it takes {', '.join(parameters) or 'none'}.")
     return {
         name: parameter.check(values[name]) if name in values else parameter.default

@@ -57,10 +57,17 @@ class Recipe:
     @classmethod
     def of(cls, **values: object) -> Self:
         name = registry.DESCRIPTOR.check(values.get("descriptor"))
-        checked = check_values(parameters_in_use(values), values, name)
+        in_use = parameters_in_use(values)
+        if CLIP.name in values and CLIP.name not in in_use:
+            raise TexviewError("clip applies only where normalize is percentile.")
+        checked = check_values(in_use, values, name)
         if checked.get("mapping") == "plain" and checked["points"] > 16:
             raise TexviewError(f"points must be at most 16 for the plain mapping, not {checked['points']}.")
         return cls(tuple(checked.items()))
+
+    def __getstate__(self) -> dict[str, object]:
+        """Leaves out the cached descriptor, whose functions cannot be pickled."""
+        return {"items": self.items}
 
     @cached_property
     def values(self) -> Values:

@@ -72,6 +72,7 @@ def class_map(classifier: Classifier, source: Source) -> ClassMap:
             np.array([described[n] for n in textured], np.float32), classifier.k
         )
         # One window is a noisier sample than a whole training photo, so it gets more room.
-        far = matches.distances[:, 0] > 2 * classifier.calibration.familiar_distance
+        room = 4 if classifier.method.is_squared else 2
+        far = matches.distances[:, 0] > room * classifier.calibration.familiar_distance
         cells[textured] = np.where(far, UNFAMILIAR, [label for label, _ in matches.tile_votes(classifier.k)])
     return ClassMap(image, covered, cells.reshape(len(rows), len(columns)), texture_set.classes, window)

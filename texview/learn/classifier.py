@@ -41,6 +41,17 @@ class Prediction:
         return f"{self.source}: {self.final_label}, {self.confidence:.0%}{', unfamiliar' * self.unfamiliar}"
 
 
+def merged_result(before: Prediction | Skipped | None, arrived: Prediction | Skipped) -> Prediction | Skipped:
+    """A check that the user made stands, unless the file's pixels have changed."""
+    if not isinstance(before, Prediction):
+        return arrived
+    if isinstance(arrived, Skipped):
+        return before if before.confirmed else arrived
+    old, new = before.scan, arrived.scan
+    same = new.digest == old.digest or new.stamp.checksum == old.stamp.checksum
+    return replace(arrived, confirmed=before.confirmed if same else None)
+
+
 def training_samples(texture_set: TextureSet) -> list[Sample]:
     """The test side of a set's own split never trains."""
     return [sample for sample in texture_set.samples if sample.split != "test"]
@@ -62,6 +73,11 @@ class Classifier:
         if len({sample.label for sample in samples}) < 2:
             raise TexviewError("Classifying needs training images of at least two classes.")
         table = feature_table(texture_set, samples, method.recipe, store)
+        if lost := {sample.label for sample in samples} - {sample.label for sample in table.samples}:
+            # Its images would be given other labels, with no sign that the right one was never on offer.
+            first = next(sample for sample in samples if sample.label in lost)
+            reason = next(each.reason for each in table.skipped if each.path == str(first.source))
+            raise TexviewError(f"No training image of {first.label} can be used: {reason}")
         labels = table.labels[table.owners]
         features = training_features(table, np.arange(len(table.samples)), method.recipe, store)
         index = Index(method, features, labels, photo_numbers(texture_set, table.samples)[table.owners])

@@ -1,7 +1,7 @@
 """How far to trust a label, learned from the training set's own left-out results."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -17,6 +17,8 @@ from texview.ops.pixels import Floats, Indices
 FAMILIAR_SHARE = 0.96
 """The share of left-out training images that count as familiar."""
 
+_FEW = 20
+
 _RIVAL_DISTANCE = 2.0
 """A class that was never trained competes as if it lay at this many times the familiar distance."""
 
@@ -26,9 +28,18 @@ class Calibration:
     """The defaults serve a set too small to leave anything out."""
 
     familiar_distance: float = math.inf
+    familiar_strangeness: float = math.inf
     slope: float = 2.0
     intercept: float = 0.0
     left_out: int = 0
+
+    @property
+    def caveat(self) -> str | None:
+        if not self.left_out:
+            return "No class has a second image, so confidence is a guess and nothing is marked unfamiliar."
+        if self.left_out < _FEW:
+            return f"Confidence and the unfamiliar mark rest on only {self.left_out} left-out images."
+        return None
 
     def margin(self, class_distances: Floats, label: int) -> float:
         """The log of how much farther the best rival is than `label`, for one photo's (tiles, classes)."""
@@ -40,7 +51,20 @@ class Calibration:
         return 1 / (1 + math.exp(-self.slope * self.margin(class_distances, label) - self.intercept))
 
     def unfamiliar(self, class_distances: Floats) -> bool:
-        return bool(_photo_distances(class_distances).min() > self.familiar_distance)
+        return _strangeness(class_distances) > self.familiar_strangeness
+
+
+def _strangeness(class_distances: Floats) -> float:
+    """The distance to the nearest class, discounted by how much nearer that is than the next."""
+    nearest, second = np.sort(_photo_distances(class_distances))[:2]
+    return float(nearest * nearest / second if 0 < second < np.inf else nearest)
+
+
+def _familiar_limit(values: Sequence[float]) -> float:
+    """What a new image of a known class exceeds with a chance of at most 1 − FAMILIAR_SHARE."""
+    rank = math.ceil(FAMILIAR_SHARE * (len(values) + 1))
+    # Few images cannot reach that rank, so their largest value is widened instead.
+    return float(sorted(values)[rank - 1] if rank <= len(values) else max(values) * (1 + 2 / len(values)))
 
 
 def _photo_distances(class_distances: Floats) -> Floats:
@@ -72,12 +96,11 @@ def calibrate(table: FeatureTable, method: Method, store: FeatureStore) -> Calib
     matches = left_out_matches(table, plan, measured_rounds(), table.values)
     photos = [table.rows_of(number) for number in plan.tested]
     winners = [matches[rows].winner(plan.k) for rows in photos]
-    nearest = np.sort([_photo_distances(class_distances[rows]).min() for rows in photos])
-    # The rank at which a new image of a known class is flagged with a chance of at most 1 - FAMILIAR_SHARE.
-    # Few images cannot reach that rank, so their largest distance is widened instead.
-    rank = math.ceil(FAMILIAR_SHARE * (len(nearest) + 1))
-    limit = nearest[rank - 1] if rank <= len(nearest) else nearest[-1] * (1 + 2 / len(nearest))
-    calibration = Calibration(float(limit), left_out=len(photos))
+    calibration = Calibration(
+        _familiar_limit([_photo_distances(class_distances[rows]).min() for rows in photos]),
+        _familiar_limit([_strangeness(class_distances[rows]) for rows in photos]),
+        left_out=len(photos),
+    )
     margins = [
         calibration.margin(class_distances[rows], label) for rows, label in zip(photos, winners, strict=True)
     ]

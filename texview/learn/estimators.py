@@ -17,7 +17,7 @@ from texview.descriptors.recipe import RECIPE_PARAMETERS
 from texview.descriptors.registry import DESCRIPTOR
 from texview.errors import TexviewError
 from texview.learn.method import DISTANCE, K, Method
-from texview.learn.neighbors import Index, Matches
+from texview.learn.neighbors import Index
 from texview.ops.pixels import Floats, Image, Indices, as_image
 from texview.ops.pool import parallel_map
 
@@ -60,6 +60,9 @@ def _read(images: Images) -> list[Image]:
     def read(image: Any) -> Image:
         return display_pixels(load_image(image)) if isinstance(image, str | os.PathLike) else as_image(image)
 
+    one_color_image = isinstance(images, np.ndarray) and images.ndim == 3 and images.shape[2] == 3
+    if one_color_image or isinstance(images, str | os.PathLike):
+        raise TexviewError("X holds several images or paths. Put a single one in a list.")
     if not (loaded := parallel_map(read, images)):
         raise TexviewError("There are no images.")
     return loaded
@@ -97,20 +100,38 @@ class TextureClassifier(ClassifierMixin, _TextureEstimator):  # type: ignore[mis
                 len(images), -1, features.shape[2]
             )
             features = np.concatenate([features, copies], axis=1)
-        self.k_ = method.voters(int(counts.min()), len(images))
-        self.index_ = Index(method, features.astype(np.float32), labels, np.arange(len(images)))
+        self.method_, self.k_ = method, method.voters(int(counts.min()), len(images))
+        self._training = features.astype(np.float32), labels, method.descriptor.version
+        self._index: Index | None = None
+        self._fitted_index()
         return self
 
-    def _search(self, X: Images, k: int | None = None) -> Matches:
+    def __getstate__(self) -> dict[str, Any]:
+        """The index holds functions, so a pickle keeps the features that it is built from."""
+        return {**super().__getstate__(), "_index": None}
+
+    def _fitted_index(self) -> Index:
         check_is_fitted(self)
-        features = self._each(self._method().recipe.describe, _read(X)).astype(np.float32)
-        return self.index_.search(features, k or self.k_)
+        if self._index is None:
+            features, labels, version = self._training
+            if version != self.method_.descriptor.version:
+                raise TexviewError("This classifier was fitted by another version of texview. Fit it again.")
+            self._index = Index(self.method_, features, labels, np.arange(len(labels)))
+        return self._index
+
+    def _features(self, X: Images) -> Floats:
+        return self._each(self.method_.recipe.describe, _read(X)).astype(np.float32)
 
     def predict(self, X: Images) -> NDArray[Any]:
-        labels: NDArray[Any] = self.classes_[[label for label, _ in self._search(X).tile_votes(self.k_)]]
+        matches = self._fitted_index().search(self._features(X), self.k_)
+        labels: NDArray[Any] = self.classes_[[label for label, _ in matches.tile_votes(self.k_)]]
         return labels
 
     def kneighbors(self, X: Images, n_neighbors: int | None = None) -> tuple[Floats, Indices]:
         """The distances to each image's nearest training images, and their indices."""
-        matches = self._search(X, n_neighbors)
-        return matches.distances, matches.tiles
+        index = self._fitted_index()
+        count = self.method_.changed(k=n_neighbors or self.k_).voters(1, len(self._training[1]))
+        # An image may also be found through its altered copies, and is listed once.
+        matches = index.search(self._features(X), count * index.views)
+        firsts = np.array([np.sort(np.unique(row, return_index=True)[1])[:count] for row in matches.tiles])
+        return np.take_along_axis(matches.distances, firsts, 1), np.take_along_axis(matches.tiles, firsts, 1)

@@ -94,8 +94,9 @@ class Evaluation:
         """What a reader of the score should know, in sentences."""
         remarks = [f"Optimistic: {self.optimistic}"] if self.optimistic else []
         if self.untestable:
+            lack = "a training image" if self.protocol == "split" else "another photo or sample to train on"
             remarks.append(
-                f"Not testable by {self.protocol}, for lack of another photo or sample to train on: "
+                f"Not testable by {self.protocol}, for lack of {lack}, and so left out of the score: "
                 f"{', '.join(self.untestable)}."
             )
         return [*remarks, *self.notes]

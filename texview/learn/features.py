@@ -8,13 +8,14 @@ from functools import cached_property
 import numpy as np
 
 from texview import ops
+from texview.datasets.files import exists
 from texview.datasets.model import Rect, Sample, Skipped, Source, TextureSet
 from texview.datasets.tiles import cut_query, tiles_of
 from texview.descriptors.patch import Patch
 from texview.descriptors.recipe import Recipe
 from texview.errors import TexviewError
 from texview.learn.neighbors import Matches, Neighbor
-from texview.learn.store import FeatureStore, shelf_key
+from texview.learn.store import FeatureStore, recipe_on, shelf_key
 from texview.ops.light import Light
 from texview.ops.pixels import Floats, Image, Indices
 from texview.ops.pool import parallel_map, report
@@ -113,7 +114,8 @@ def feature_tables(
                     shelf.seconds += time.perf_counter() - started
                     shelf.timed_images += 1
             except TexviewError as error:
-                reasons[number, digest] = str(error)
+                gone = not tiles and not exists(sample.source)
+                reasons[number, digest] = _never_saved(sample, recipe, store) if gone else str(error)
 
     missing = [
         (digest, sample)
@@ -149,6 +151,19 @@ def feature_tables(
     if missing:
         store.trim()
     return tables
+
+
+def _never_saved(sample: Sample, recipe: Recipe, store: FeatureStore) -> str:
+    """Why an image that is gone cannot be described, and what can still be done."""
+    name = recipe.descriptor.name
+    saved = [recipe_on(key) for key, shelf in store.shelves().items() if shelf.saved]
+    cause = f"no {name} features with these settings were saved for it"
+    if any(each["descriptor"] == name and each["version"] != recipe.descriptor.version for each in saved):
+        cause = f"its {name} features were saved by another version of texview, which computed them otherwise"
+    elif others := sorted({each["descriptor"] for each in saved} - {name}):
+        cause += f", only {' and '.join(others)}"
+    source = sample.source
+    return f"{source.name} cannot be found, and {cause}. Put the images back, as in {source.path}."
 
 
 def feature_table(

@@ -14,16 +14,12 @@ def photo_numbers(texture_set: TextureSet, samples: Sequence[Sample]) -> Indices
 
 
 def group_numbers(texture_set: TextureSet, samples: Sequence[Sample]) -> Indices:
-    """Like `photo_numbers`, and also equal for the images of one physical sample."""
-    return _linked(
-        [
-            [
-                *_photo_keys(texture_set, sample),
-                *([("group", sample.label, sample.group)] if sample.group else []),
-            ]
-            for sample in samples
-        ]
-    )
+    """Like `photo_numbers`, and also equal for the images of one physical sample, whatever their classes."""
+    keys = [_photo_keys(texture_set, sample) for sample in samples]
+    for own_keys, sample in zip(keys, samples, strict=True):
+        if sample.group:
+            own_keys.append(("group", sample.group))
+    return _linked(keys)
 
 
 def _photo_keys(texture_set: TextureSet, sample: Sample) -> list[Hashable]:

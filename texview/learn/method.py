@@ -64,6 +64,11 @@ class Method:
         return self.descriptor.distance if self.distance == "auto" else self.distance
 
     @property
+    def is_squared(self) -> bool:
+        """Between near vectors, χ² and KL are squared distances of square roots."""
+        return self.metric not in ("l1", "euclidean")
+
+    @property
     def values(self) -> dict[str, Any]:
         return {**self.recipe.values, **{name: getattr(self, name) for name in SCORING_PARAMETERS}}
 

@@ -11,6 +11,8 @@ from texview.learn.method import Method
 from texview.ops.pixels import Floats, Indices
 
 SHOWN_NEIGHBORS = 4
+_RANKING_PER_SEARCH = 1 << 20
+"""Ranking every row costs queries × rows². This much of that takes about as long as starting a search."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,7 @@ class Index:
     ) -> None:
         learning = method.descriptor.learning
         self.embed = learning.fit(features, labels, photos) if learning else np.asarray
-        views = min(1 + learning.searched_copies, features.shape[1]) if learning else 1
+        self.views = views = min(1 + learning.searched_copies, features.shape[1]) if learning else 1
         self._metric = method.metric
         self._rows = self.embed(features[:, :views].reshape(-1, features.shape[2]))
         self._labels = np.repeat(labels, views)
@@ -98,10 +100,14 @@ class Index:
         """(queries, classes): the distance to each class's nearest tile; infinite where it has none."""
         embedded = self.embed(queries)
         result = np.full((len(queries), class_count), np.inf)
-        for label in np.unique(self._labels):
-            result[:, label] = self._nearest(embedded, np.flatnonzero(self._labels == label), 1, folds)[1][
-                :, 0
-            ]
+        labels = np.unique(self._labels)
+        if len(queries) * len(self._rows) ** 2 < _RANKING_PER_SEARCH * len(labels):
+            found, distances = self._nearest(embedded, slice(None), len(self._rows), folds)
+            np.minimum.at(result, (np.arange(len(queries))[:, None], self._labels[found]), distances)
+            return result
+        for label in labels:
+            _, distances = self._nearest(embedded, np.flatnonzero(self._labels == label), 1, folds)
+            result[:, label] = distances[:, 0]
         return result
 
     def _nearest(

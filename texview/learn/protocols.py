@@ -40,18 +40,19 @@ class Plan:
 
 
 def make_plan(table: FeatureTable, method: Method) -> Plan:
-    if len(np.unique(table.labels)) < 2:
-        raise TexviewError("The set needs images of at least two classes.")
+    notes: list[str] = []
     protocol = method.protocol
     if protocol == "auto":
-        has_split = any(sample.split == "test" for sample in table.samples)
-        protocol = "split" if has_split else "leave-group-out"
+        # The set decides, not the table: skipped images must not quietly change the protocol.
+        splits = {sample.split for sample in table.texture_set.samples}
+        protocol = "split" if "test" in splits and len(splits) > 1 else "leave-group-out"
+        if protocol != "split" and splits != {None}:
+            notes.append("The set's own split has only one side, so its images are tested on each other.")
     photos = photo_numbers(table.texture_set, table.samples)
     groups = group_numbers(table.texture_set, table.samples)
     row_labels, everyone = table.labels[table.owners], np.arange(len(table.samples))
     training, candidates = everyone, everyone
     skipped: list[Skipped] = []
-    notes: list[str] = []
 
     if protocol == "split":
         training, candidates, skipped = _own_split(table)
@@ -68,12 +69,18 @@ def make_plan(table: FeatureTable, method: Method) -> Plan:
         if too_many or protocol == "k-fold":
             row_folds, protocol = deal_folds(row_folds, row_labels, method.folds), "k-fold"
 
+    if len(np.unique(table.labels[training])) < 2:
+        raise TexviewError(f"The set needs training images of at least two classes.{_first_skipped(table)}")
+
     # How many training rows of its class, and in all, each row can be matched with.
     trains = np.isin(table.owners, training)
     cells = np.unique(row_folds * len(table.texture_set.classes) + row_labels, return_inverse=True)[1]
     of_class = np.bincount(row_labels, trains)[row_labels] - np.bincount(cells, trains)[cells]
     in_all = trains.sum() - np.bincount(row_folds, trains)[row_folds]
     tested = np.setdiff1d(candidates, table.owners[of_class == 0])
+    if not len(tested) and protocol == "split":
+        example = table.samples[candidates[0]].label
+        raise NothingToTest(f"No class of the test images, such as {example!r}, has a training image.")
     if not len(tested):
         raise NothingToTest(
             f"Nothing can be tested by {protocol}: no class has a second photo or sample to train on."
@@ -95,9 +102,17 @@ def make_plan(table: FeatureTable, method: Method) -> Plan:
     )
 
 
+def _first_skipped(table: FeatureTable) -> str:
+    return "".join(f" Skipped {each.path}: {each.reason}" for each in table.skipped[:1])
+
+
 def _own_split(table: FeatureTable) -> tuple[Indices, Indices, list[Skipped]]:
     testing = np.array([sample.split == "test" for sample in table.samples])
     if testing.all() or not testing.any():
+        if len({sample.split == "test" for sample in table.texture_set.samples}) == 2:
+            raise TexviewError(
+                f"No {'training' if testing.any() else 'test'} image can be used.{_first_skipped(table)}"
+            )
         raise TexviewError(
             "protocol split needs training and test images, and this set lacks one side. "
             "Use leave-group-out, leave-one-out or k-fold, or give a test set."

@@ -32,13 +32,12 @@ def scatter(texture_set: TextureSet, method: Method, store: FeatureStore) -> Sca
     rows = table.values
     fitted = method.descriptor.learning is not None
     if fitted:
-        rows = Classifier.uncalibrated(texture_set, method, store, training_samples(texture_set)).index.embed(
-            rows
-        )
-    elif method.metric not in ("l1", "euclidean"):
+        classifier = Classifier.uncalibrated(texture_set, method, store, training_samples(texture_set))
+        rows = classifier.index.embed(rows)
+    elif method.is_squared:
         if method.metric == "kl":
             rows = rows / np.maximum(rows.sum(axis=1, keepdims=True), 1e-30)
-        rows = np.sqrt(rows)  # Between near vectors, χ² and KL are squared distances of square roots.
+        rows = np.sqrt(rows)
     photos = np.add.reduceat(rows, table.starts[:-1]) / np.diff(table.starts)[:, None]
     photos = photos[:, np.ptp(photos, axis=0) > 0]
     if min(photos.shape) < 2:

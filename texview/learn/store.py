@@ -3,6 +3,7 @@
 import json
 import threading
 from dataclasses import asdict, dataclass, field
+from typing import Any
 
 from texview.datasets.model import TextureSet
 from texview.descriptors.recipe import Recipe
@@ -20,7 +21,7 @@ class Shelf:
     seconds: float = 0.0
     timed_images: int = 0
     saved: bool = False
-    """It came from a project file. Its images may be gone, so it is never dropped."""
+    """It is in a project file. Its images may be gone, so it is never dropped."""
 
     @property
     def seconds_per_image(self) -> float | None:
@@ -40,6 +41,12 @@ def shelf_key(
         },
         sort_keys=True,
     )
+
+
+def recipe_on(key: str) -> dict[str, Any]:
+    """The parameter values, and the descriptor's `version`, of the features under a `shelf_key`."""
+    values: dict[str, Any] = json.loads(key)["recipe"]
+    return values
 
 
 class FeatureStore:

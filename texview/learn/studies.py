@@ -2,7 +2,7 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Sized
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -10,12 +10,12 @@ from typing import Any
 from texview.datasets.model import TextureSet
 from texview.descriptors.cusano import BINS
 from texview.descriptors.declaration import Values
-from texview.descriptors.recipe import Recipe
+from texview.descriptors.recipe import Recipe, parameters_in_use
 from texview.descriptors.registry import DESCRIPTORS
 from texview.errors import TexviewError
 from texview.learn.evaluation import Evaluation, evaluate
 from texview.learn.features import feature_tables
-from texview.learn.method import METHOD_PARAMETERS, Method
+from texview.learn.method import METHOD_PARAMETERS, SCORING_PARAMETERS, Method
 from texview.learn.published import Published, published
 from texview.learn.store import FeatureStore
 from texview.ops.light import Light
@@ -93,6 +93,7 @@ def light_sweep(
 
 
 def _variants(values: Values, descriptors: Sequence[str]) -> list[Method]:
+    descriptors = [descriptors] if isinstance(descriptors, str) else descriptors
     return [
         Method.picked_from(
             {**values, "descriptor": name, "normalize": normalize, "distance": "auto", "k": None}
@@ -117,6 +118,8 @@ def check_axes(axes: Mapping[str, Sequence[object]]) -> dict[str, list[Any]]:
     for name, values in axes.items():
         if name not in METHOD_PARAMETERS:
             raise TexviewError(f"Cannot vary {name!r}; vary one of {', '.join(METHOD_PARAMETERS)}.")
+        if isinstance(values, str) or not isinstance(values, Sized):
+            raise TexviewError(f"The values of {name} to vary must be a list, not {values!r}.")
         cells *= len(values)
     if not 1 <= cells <= MOST_CELLS:
         raise TexviewError(f"A sweep has 1 to {MOST_CELLS} cells, not {cells}.")
@@ -126,22 +129,40 @@ def check_axes(axes: Mapping[str, Sequence[object]]) -> dict[str, list[Any]]:
 
 
 def sweep(
-    texture_set: TextureSet, method: Method, store: FeatureStore, axes: Mapping[str, Sequence[object]]
+    texture_set: TextureSet,
+    method: Method,
+    store: FeatureStore,
+    axes: Mapping[str, Sequence[object]],
+    shared: Values | None = None,
 ) -> Iterator[Trial]:
-    """A trial for each combination of the values in `axes`."""
+    """A trial for each combination of the values in `axes`. One that cannot run records why.
+
+    `shared` holds values that `method` does not take, for the cells that do.
+    """
     checked = check_axes(axes)
+    cells = [dict(zip(checked, each, strict=True)) for each in itertools.product(*checked.values())]
+    common = {**(shared or {}), **method.values}
+    taken = {name for cell in cells for name in parameters_in_use(common | cell) | SCORING_PARAMETERS}
+    for name in (*checked, *(shared or {})):
+        if name not in taken:
+            names = dict.fromkeys((common | cell)["descriptor"] for cell in cells)
+            usable = [each for each in METHOD_PARAMETERS if each in taken]
+            raise TexviewError(f"{name} has no effect on {' or '.join(names)}; use {', '.join(usable)}.")
     # Cells that differ only in Q, or in no feature at all, share one pass over the images.
     batches: dict[object, list[tuple[dict[str, Any], Method]]] = defaultdict(list)
-    for combination in itertools.product(*checked.values()):
-        varied = dict(zip(checked, combination, strict=True))
-        cell = (
-            Method.picked_from(method.values | varied) if "descriptor" in varied else method.changed(**varied)
-        )
+    refused = []
+    for varied in cells:
+        try:
+            cell = Method.picked_from(common | varied)
+        except TexviewError as error:
+            refused.append(Trial(varied, method, None, str(error)))
+            continue
         batches[tuple(item for item in cell.recipe.items if item[0] != BINS.name)].append((varied, cell))
     for done, batch in enumerate(batches.values()):
         with part_of("Sweeping", done, len(batches)):
             trials = _run_batch(texture_set, batch, store)
         yield from trials
+    yield from refused
 
 
 def _run_batch(

@@ -13,6 +13,8 @@ Image: TypeAlias = NDArray[Any]
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Indices: TypeAlias = NDArray[np.intp]
 
+_LARGEST = float(np.finfo(np.float32).max)
+
 
 def as_image(array: ArrayLike) -> Image:
     """`array` as an `Image`, copied only where its type has to change."""
@@ -24,7 +26,7 @@ def as_image(array: ArrayLike) -> Image:
     if image.dtype in (np.uint8, np.uint16):
         return image
     if image.dtype.kind == "f":
-        if not (np.isfinite(image.min()) and np.isfinite(image.max())):
+        if not -_LARGEST <= float(image.min()) <= float(image.max()) <= _LARGEST:
             raise TexviewError("The image holds NaN or infinite values.")
         return image.astype(np.float32, copy=False)
     if image.dtype.kind == "b":
