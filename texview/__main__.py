@@ -4,14 +4,15 @@ import os
 import sys
 from collections.abc import Sequence
 
+from texview.cli.parser import parse
+from texview.cli.text import escape_what_output_cannot_encode, plain
 from texview.errors import TexviewError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     # texview runs its own threads, and BLAS threads spinning beside them only slow them down.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from texview.cli.parser import parse
-
+    escape_what_output_cannot_encode()
     try:
         request = parse(sys.argv[1:] if arguments is None else arguments)
         if request.command is None:
@@ -21,14 +22,26 @@ def main(arguments: Sequence[str] | None = None) -> int:
         from texview.cli.commands import run
 
         run(request)
+        sys.stdout.flush()
     except TexviewError as error:
-        print(f"texview: {' '.join(str(error).splitlines())}", file=sys.stderr)
-        return 2
+        return _fail(str(error))
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+    except MemoryError:
+        return _fail("There is not enough memory. Use fewer or smaller tiles, or a shorter descriptor.")
+    except OSError as error:
+        if error.filename:
+            return _fail(f"{error.filename}: {error.strerror}.")
+        # Python would try to write the rest again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):  # Else the reader, such as `head`, has seen enough.
+            return _fail(f"{error.strerror or error}.")
     return 0
+
+
+def _fail(message: str) -> int:
+    print(f"texview: {plain(message)}", file=sys.stderr)
+    return 2
 
 
 if __name__ == "__main__":

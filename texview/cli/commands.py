@@ -2,16 +2,20 @@
 
 from argparse import Namespace
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 
 from texview.cli import output
+from texview.datasets.discover import discover
+from texview.datasets.files import as_source
+from texview.datasets.lists import is_results_table
 from texview.datasets.tiles import describe_tiling
 from texview.errors import TexviewError
 from texview.learn import studies
 from texview.learn.classifier import Prediction
 from texview.project import tables
-from texview.project.archive import is_project_file
+from texview.project.archive import is_project_file, read_project
+from texview.project.files import check_writable
 from texview.project.opening import open_set
 from texview.project.project import Project, load_summary
 from texview.project.settings import Settings
@@ -35,17 +39,32 @@ def _check_outputs(request: Namespace) -> None:
     out: Path | None = request.out
     save: Path | None = getattr(request, "save", None)
     for path in filter(None, (out, save)):
-        if not path.absolute().parent.is_dir():
-            raise TexviewError(f"Cannot write {path}: there is no folder {path.absolute().parent}.")
+        check_writable(path)
+    sets = [Path(each).resolve() for each in (request.set, request.opening.get("test")) if each]
     if save and save.exists() and not is_project_file(save):
         raise TexviewError(f"--save would overwrite {save}, which is not a project.")
+    if save and save.exists() and save.resolve() not in sets[:1]:
+        results = read_project(save).queries.values()
+        if any(isinstance(each, Prediction) and each.confirmed for each in results):
+            raise TexviewError(
+                f"--save would lose the confirmed labels in {save}. Give it as the set, or pick another name."
+            )
+    if out and save and out.resolve() == save.resolve():
+        raise TexviewError("--out and --save must name different files.")
     if out and request.command == "features":
         tables.check_feature_path(out)
     elif out and out.suffix.lower() != ".csv":
         raise TexviewError(f"--out must name a .csv file, not {out.name!r}.")
-    for given in map(Path, filter(None, (request.set, request.opening.get("test")))):
-        if out and out.exists() and given.exists() and out.samefile(given):
-            raise TexviewError(f"--out would overwrite the set's own list, {out}.")
+    if out and out.exists() and (out.resolve() in sets or _is_someones_list(out)):
+        raise TexviewError(f"--out would overwrite {out}, which lists a set's images and labels.")
+
+
+def _is_someones_list(path: Path) -> bool:
+    source = as_source(path)
+    try:
+        return not is_results_table(source) and bool(discover(path).samples)
+    except TexviewError:
+        return False
 
 
 Show = Callable[[], None]
@@ -71,14 +90,16 @@ def _evaluate(project: Project, request: Namespace) -> Show:
 def _classify(project: Project, request: Namespace) -> Show:
     results = project.classify(request.images, **request.parameters)
     predictions = [result for result in results if isinstance(result, Prediction)]
-    output.note_skipped([result for result in results if not isinstance(result, Prediction)])
+    skipped = [result for result in results if not isinstance(result, Prediction)]
     if not predictions:
-        raise TexviewError("No image could be classified.")
+        raise TexviewError(f"No image could be classified. {skipped[0].path}: {skipped[0].reason}")
+    classifier = project.classifier(**request.parameters)
+    output.note_skipped([*classifier.table.skipped, *skipped])
+    output.note(*filter(None, [classifier.calibration.caveat]))
     if request.out:
         tables.write_csv(tables.results_table(results), request.out)
     if request.save:
-        queries = {**{each.source: each for each in predictions}, **project.queries}
-        replace(project, queries=queries).save(request.save, **project.method(**request.parameters).values)
+        project.with_results(results, **request.parameters).save(request.save, **classifier.method.values)
     if request.copy_to:
         copies = copy_into_classes(predictions, request.copy_to)
         if copies.failed:

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from texview.cli.text import plain
 from texview.datasets.model import Skipped
 from texview.learn.classifier import Prediction
 from texview.learn.evaluation import Evaluation
@@ -15,16 +16,9 @@ from texview.project.score_table import score_table, study_remarks
 _MOST_SKIPPED_SHOWN = 20
 
 
-def _plain(text: str) -> str:
-    """File and class names may hold control characters, which a terminal would obey."""
-    printable = "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
-    encoding = sys.stdout.encoding or "utf-8"
-    return printable.encode(encoding, "backslashreplace").decode(encoding)
-
-
 def _say(*lines: str) -> None:
     for line in lines:
-        print(_plain(line))
+        print(plain(line))
 
 
 _notes: list[str] = []
@@ -56,7 +50,7 @@ def progress() -> Iterator[Task]:
     else:
         yield Task()
     for line in _notes:
-        print(_plain(line), file=sys.stderr)
+        print(plain(line), file=sys.stderr)
 
 
 def print_json(value: object) -> None:
@@ -82,8 +76,8 @@ def _print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
 def print_predictions(predictions: Sequence[Prediction]) -> None:
     rows = [
         (
-            each.label,
-            f"{each.confidence:.0%}",
+            each.final_label,
+            "confirmed" if each.confirmed else f"{each.confidence:.0%}",
             "yes" * each.unfamiliar,
             each.runner_up or "",
             str(each.source),

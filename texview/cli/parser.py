@@ -1,6 +1,7 @@
 """The command line's grammar. Options come from the parameter declarations, and are checked by them."""
 
 import argparse
+import difflib
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
@@ -45,12 +46,26 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     if command:
         request = _command_parser(command).parse_intermixed_args(arguments[1:])
     else:
+        if arguments and not arguments[0].startswith("-"):
+            _check_path(arguments[0])  # Before the options of a mistyped command are refused.
         parser = _window_parser(everything=not {"-h", "--help", "--version"} & {*arguments})
         request = parser.parse_intermixed_args(arguments)
+        for path in request.paths:
+            _check_path(str(path))
     request.command = command
     for name in ("parameters", "opening"):
         setattr(request, name, _given(vars(request), f"{name}."))
     return request
+
+
+def _check_path(word: str) -> None:
+    if word == "demo" or Path(word).exists():
+        return
+    if word in COMMANDS:
+        raise TexviewError(f"The command comes first: `texview {word} ...`.")
+    similar = difflib.get_close_matches(word.lower(), COMMANDS, 1)
+    hint = f"Did you mean `{similar[0]}`?" if similar else f"The commands are {', '.join(COMMANDS)}."
+    raise TexviewError(f"There is no command or path {word!r}. {hint}")
 
 
 def _given(options: Mapping[str, object], prefix: str) -> dict[str, object]:

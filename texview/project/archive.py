@@ -1,9 +1,9 @@
 """The project file: a zip of one JSON document and NumPy arrays, with no pickle."""
 
+import io
 import json
 import os
 import zipfile
-import zlib
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -13,6 +13,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from texview.datasets.files import exists, reason
 from texview.datasets.loading import refresh_set
 from texview.datasets.model import Scan, Skipped, Source, TextureSet
 from texview.datasets.thumbnails import thumbnail_bytes
@@ -21,7 +22,7 @@ from texview.learn.classifier import Prediction, training_samples
 from texview.learn.features import feature_tables
 from texview.learn.store import FeatureStore, Shelf, shelf_key
 from texview.ops.pool import checkpoint, parallel_map
-from texview.project.files import replacing
+from texview.project.files import check_writable, replacing
 from texview.project.project import Origin, Project
 from texview.project.settings import Settings
 
@@ -67,7 +68,8 @@ def is_project_file(path: Path) -> bool:
 
 def save_project(project: Project, path: Path, complete: bool = True) -> None:
     """With `complete`, first computes what classifying will need once the images are gone."""
-    texture_set = _completed(project) if complete else project.texture_set
+    check_writable(path)
+    texture_set = _completed(project, path) if complete else project.texture_set
     queries = [
         _Query(
             source,
@@ -103,9 +105,12 @@ def save_project(project: Project, path: Path, complete: bool = True) -> None:
             checkpoint()
             with archive.open(f"features/{number}.npy", "w", force_zip64=True) as member:
                 np.save(member, np.concatenate(list(rows.values())), allow_pickle=False)
+    if complete:
+        for key in tables:
+            project.store.shelf(key).saved = True
 
 
-def _completed(project: Project) -> TextureSet:
+def _completed(project: Project, path: Path) -> TextureSet:
     texture_set = project.texture_set
     with suppress(TexviewError):  # Settings that cannot run, or an empty set, are still worth saving.
         recipe = project.settings.method.recipe
@@ -113,11 +118,18 @@ def _completed(project: Project) -> TextureSet:
         if recipe.descriptor.learning:
             feature_tables(texture_set, training_samples(texture_set), [recipe], project.store, copies=True)
 
+    @cache
+    def saved_before() -> dict[str, bytes | None]:
+        with suppress(TexviewError):
+            return {scan.digest: scan.thumbnail for scan in read_project(path).texture_set.scans.values()}
+        return {}
+
     def with_thumbnail(source: Source) -> tuple[Source, Scan]:
         scan = texture_set.scans[source]
-        with suppress(TexviewError):
-            scan = replace(scan, thumbnail=scan.thumbnail or thumbnail_bytes(texture_set, source))
-        return source, scan
+        try:
+            return source, replace(scan, thumbnail=thumbnail_bytes(texture_set, source))
+        except TexviewError:
+            return source, replace(scan, thumbnail=saved_before().get(scan.digest))
 
     pictured = parallel_map(with_thumbnail, list(texture_set.scans)[:_MOST_THUMBNAILS], "Saving")
     return replace(texture_set, scans={**texture_set.scans, **dict(pictured)})
@@ -128,7 +140,7 @@ def _shelves_to_save(project: Project) -> dict[str, Shelf]:
     with suppress(TexviewError):
         recipe = project.settings.method.recipe
         in_use = [shelf_key(project.texture_set, recipe, copies) for copies in (False, True)]
-    at_risk = not in_use or not all(source.path.exists() for source in project.texture_set.scans)
+    at_risk = not in_use or not all(map(exists, project.texture_set.scans))
     return {
         key: shelf
         for key, shelf in project.store.shelves().items()
@@ -138,8 +150,18 @@ def _shelves_to_save(project: Project) -> dict[str, Shelf]:
 
 def open_project(path: Path) -> Project:
     """Decodes only the images that changed since it was saved."""
+    project = read_project(path)
+    return replace(project, texture_set=refresh_set(project.texture_set))
+
+
+def read_project(path: Path) -> Project:
+    """The project as it was saved, without a look at its images."""
     try:
-        with zipfile.ZipFile(path) as archive:
+        file = path.open("rb")
+    except OSError as error:
+        raise TexviewError(f"Cannot open {path}: {reason(error)}.") from error
+    try:
+        with file, zipfile.ZipFile(file) as archive:
             if sum(member.file_size for member in archive.infolist()) > _MOST_UNPACKED_BYTES:
                 raise TexviewError(f"it unpacks to more than the limit of {_MOST_UNPACKED_BYTES >> 30} GB")
             plain = json.loads(archive.read(_DOCUMENT))
@@ -152,21 +174,19 @@ def open_project(path: Path) -> Project:
             document = msgspec.convert(plain, _Document, dec_hook=lambda _, stored: find(*stored))
             shelves = {}
             for number, features in enumerate(document.features):
-                with archive.open(f"features/{number}.npy") as member:
-                    rows = np.lib.format.read_array(member, allow_pickle=False)
+                # Read whole, so that its checksum is tested before its header is believed.
+                rows = np.load(io.BytesIO(archive.read(f"features/{number}.npy")), allow_pickle=False)
                 parts = np.split(rows, np.cumsum(features.row_counts)[:-1])
                 shelves[features.key] = Shelf(dict(zip(features.digests, parts, strict=True)), saved=True)
         settings = Settings(**document.settings)
     except TexviewError as error:
         raise TexviewError(f"Cannot open {path}: {str(error).rstrip('.')}.") from error
-    except OSError as error:
-        raise TexviewError(f"Cannot open {path}: {error.strerror or error}.") from error
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
+    except Exception as error:  # A damaged zip raises the errors of whichever compression it seems to use.
         raise TexviewError(
-            f"Cannot open {path}: it is truncated, damaged or no project ({error})."
+            f"Cannot open {path}: it is truncated, damaged or no project ({reason(error)})."
         ) from error
     return Project(
-        refresh_set(replace(document.set, scans=dict(document.scans))),
+        replace(document.set, scans=dict(document.scans)),
         settings,
         FeatureStore(shelves),
         {query.source: query.prediction or query.skipped for query in document.queries},

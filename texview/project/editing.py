@@ -27,6 +27,7 @@ def add_images(
     texture_set: TextureSet, labels: Mapping[Source, str], skipped: Iterable[Skipped] = ()
 ) -> TextureSet:
     """An image that is in the set already gets the new label, and keeps the rest."""
+    labels = {source: _class_name(label) for source, label in labels.items()}
     relabeled = _with_labels(texture_set, labels)
     split: Split | None = "train" if any(sample.split for sample in texture_set.samples) else None
     added = [
@@ -39,27 +40,14 @@ def add_images(
 
 
 def _with_labels(texture_set: TextureSet, labels: Mapping[Source, str]) -> list[Sample]:
-    def relabeled(sample: Sample) -> Sample:
-        label = _class_name(labels[sample.source])
-        # Groups are named within a class: sample_a of one must not fuse with sample_a of another.
-        clashes = label != sample.label and (label, sample.group) in groups
-        return replace(
-            sample, label=label, group=f"{sample.label}/{sample.group}" if clashes else sample.group
-        )
-
-    groups = {(sample.label, sample.group) for sample in texture_set.samples if sample.group}
-    return [relabeled(sample) if sample.source in labels else sample for sample in texture_set.samples]
+    return [replace(each, label=labels.get(each.source, each.label)) for each in texture_set.samples]
 
 
 def rename_classes(texture_set: TextureSet, old: Collection[str], new: str) -> TextureSet:
     """Renaming several classes, or to a name in use, merges them."""
     new = _class_name(new)
-    for name in old:
-        labels = {sample.source: new for sample in texture_set.samples if sample.label == name}
-        texture_set = _rebuilt(
-            texture_set, _with_labels(texture_set, labels), {*texture_set.classes} - {name} | {new}
-        )
-    return texture_set
+    labels = {sample.source: new for sample in texture_set.samples if sample.label in old}
+    return _rebuilt(texture_set, _with_labels(texture_set, labels), {*texture_set.classes} - {*old} | {new})
 
 
 def remove_images(texture_set: TextureSet, sources: Collection[Source]) -> TextureSet:

@@ -11,10 +11,27 @@ from typing import BinaryIO
 from texview.errors import TexviewError
 
 
+def check_writable(path: Path) -> None:
+    """Refuse at once what `replacing` would refuse after a long computation."""
+    target = Path(os.path.realpath(path))
+    if not os.path.isdir(target.parent):  # noqa: PTH112 (unlike Path's, it never raises)
+        cause = f"there is no folder {target.parent}"
+    elif os.path.isdir(target):  # noqa: PTH112
+        cause = "it is a folder"
+    elif not os.access(target.parent, os.W_OK):
+        cause = "its folder is read-only"
+    elif os.access(target, os.F_OK) and not os.access(target, os.W_OK):
+        cause = "it is read-only"
+    else:
+        return
+    raise TexviewError(f"Cannot write {path}: {cause}.")
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file to write, which takes the place of `path` only once it is whole on disk."""
-    target = path.resolve()
+    check_writable(path)
+    target = Path(os.path.realpath(path))
     draft = target.with_name(f".texview-{secrets.token_hex(4)}.part")
     try:
         with draft.open("xb") as file:

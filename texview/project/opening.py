@@ -6,15 +6,16 @@ from pathlib import Path
 
 from texview.datasets.demo import load_demo_set
 from texview.datasets.discover import NotASet, find_images
-from texview.datasets.files import PathLike
+from texview.datasets.files import PathLike, absolute
 from texview.datasets.images import is_image_name
 from texview.datasets.listing import split_named
-from texview.datasets.loading import build_set, load_set
+from texview.datasets.loading import load_set
 from texview.datasets.model import Skipped, Source, Tiling
 from texview.datasets.outex import with_outex14_lights
 from texview.datasets.outex14 import in_protocol_of
 from texview.errors import TexviewError
 from texview.project.archive import SUFFIX, is_project_file, open_project
+from texview.project.editing import retile
 from texview.project.project import Origin, Project
 from texview.project.set_options import PAPER, SUITE, tiling_from
 
@@ -37,21 +38,20 @@ def open_set(
     """
     suite, paper = SUITE.check(suite), PAPER.check(paper)
     is_demo = str(path) == DEMO and not Path(DEMO).exists()
-    if is_demo or is_project_file(Path(path)):
+    if "" in (path, test):
+        raise TexviewError("The path of a set is empty.")
+    path, test = absolute(path), absolute(test) if test else None
+    if is_demo or is_project_file(path):
         if test or problem:
             raise TexviewError(f"The demo set and {SUFFIX} projects take no test set and no problem.")
-        project = Project(load_demo_set()) if is_demo else open_project(Path(path))
+        project = Project(load_demo_set()) if is_demo else open_project(path)
         texture_set = project.texture_set
         wanted = tiling_from(tiling, texture_set.requested_tiling)
         if wanted != texture_set.requested_tiling:
-            texture_set = build_set(
-                texture_set, texture_set.samples, classes=texture_set.classes, tiling=wanted
-            )
+            texture_set = retile(texture_set, wanted)
     else:
         project = Project()
-        texture_set = load_set(
-            Path(path), Path(test) if test else None, problem, tiling_from(tiling, Tiling())
-        )
+        texture_set = load_set(path, test, problem, tiling_from(tiling, Tiling()))
     if suite != SUITE.default:
         samples = texture_set.samples
         lit = tuple(map(with_outex14_lights, samples)) if suite == "outex14" else samples
@@ -59,8 +59,8 @@ def open_set(
     if paper != PAPER.default:
         texture_set = in_protocol_of(texture_set, paper)
     origin = Origin(
-        DEMO if is_demo else str(Path(path).absolute()),
-        str(Path(test).absolute()) if test else None,
+        DEMO if is_demo else str(path),
+        str(test) if test else None,
         problem,
         None if suite == SUITE.default else suite,
         None if paper == PAPER.default else paper,

@@ -7,13 +7,13 @@ from functools import lru_cache
 from pathlib import Path
 
 from texview.datasets.discover import find_images
-from texview.datasets.files import PathLike
+from texview.datasets.files import PathLike, absolute
 from texview.datasets.model import Skipped, Source, TextureSet
 from texview.descriptors.parameters import check_values
 from texview.descriptors.recipe import parameters_in_use
 from texview.errors import TexviewError
 from texview.learn import studies
-from texview.learn.classifier import Classifier, Prediction
+from texview.learn.classifier import Classifier, Prediction, merged_result
 from texview.learn.evaluation import Evaluation, evaluate
 from texview.learn.features import FeatureTable, feature_table
 from texview.learn.method import METHOD_PARAMETERS, SCORING_PARAMETERS, Method
@@ -52,7 +52,9 @@ class Project:
         return f"<Project {self.texture_set.name!r}: {load_summary(self.texture_set)}>"
 
     def _base(self, parameters: Mapping[str, object]) -> Settings:
-        return Settings() if "descriptor" in parameters else self.settings
+        if "descriptor" not in parameters:
+            return self.settings
+        return Settings(**{name: self.settings[name] for name in self.settings.keys() - METHOD_PARAMETERS})
 
     def method(self, **parameters: object) -> Method:
         settings = self._base(parameters).changed(**parameters)
@@ -75,7 +77,12 @@ class Project:
 
     def sweep(self, vary: Mapping[str, Sequence[object]], **parameters: object) -> list[studies.Trial]:
         """A trial for each combination of the values of one or two parameters."""
-        return list(studies.sweep(self.texture_set, self.method(**parameters), self.store, vary))
+        axes = studies.check_axes(vary)
+        check_values(METHOD_PARAMETERS, parameters, "A sweep")
+        varied_name = {"descriptor": axes["descriptor"][0]} if "descriptor" in axes else {}
+        settings = self._base(varied_name | parameters).changed(**varied_name | parameters)
+        shared = {name: settings[name] for name in parameters}
+        return list(studies.sweep(self.texture_set, settings.method, self.store, axes, shared))
 
     def relight(
         self, vary: Mapping[str, Sequence[object]], descriptors: Sequence[str] = (), **parameters: object
@@ -85,6 +92,8 @@ class Project:
             raise TexviewError(f"vary must name one of {', '.join(LIGHT_PARAMETERS)}, not {', '.join(vary)}.")
         [(change, amounts)] = vary.items()
         checked = [LIGHT_PARAMETERS[change].check(amount) for amount in amounts]
+        if not checked:
+            raise TexviewError(f"vary needs at least one value of {change}.")
         names = descriptors or studies.LIGHT_DESCRIPTORS
         return list(
             studies.light_sweep(
@@ -101,24 +110,42 @@ class Project:
     def classify(
         self, images: PathLike | Iterable[PathLike], **parameters: object
     ) -> list[Prediction | Skipped]:
-        """A result for each image in the given files, folders and zips."""
+        """A result for each image in the given files, folders and zips. A label that was confirmed stands."""
         paths = [Path(images)] if isinstance(images, str | os.PathLike) else [Path(path) for path in images]
-        method = self.method(**parameters)
+        self.method(**parameters)  # A typing mistake should not wait for the search.
         sources, skipped = find_images(paths)
         if not sources:
             raise TexviewError(
                 f"{skipped[0].path}: {skipped[0].reason}" if skipped else "No images were found."
             )
-        return [*_trained(self.texture_set, method, self.store).classify_all(sources), *skipped]
+        return [*self._classified(sources, parameters).values(), *skipped]
 
-    def classifier(self) -> Classifier:
-        return _trained(self.texture_set, self.settings.method, self.store)
+    def _classified(
+        self, sources: Sequence[Source], parameters: Mapping[str, object]
+    ) -> dict[Source, Prediction | Skipped]:
+        earlier = {source: each for source, each in self.queries.items() if isinstance(each, Prediction)}
+        results = self.classifier(**parameters).classify_all(sources, earlier)
+        return {
+            source: merged_result(earlier.get(source), result)
+            for source, result in zip(sources, results, strict=True)
+        }
+
+    def with_results(self, results: Iterable[Prediction | Skipped], **parameters: object) -> "Project":
+        """This project with the labels that `classify` gave, and its earlier ones judged alike."""
+        new = {each.source: each for each in results if isinstance(each, Prediction)}
+        old = [source for source, each in self.queries.items() if isinstance(each, Prediction)]
+        again = self._classified([source for source in old if source not in new], parameters)
+        return replace(self, queries={**self.queries, **again, **new})
+
+    def classifier(self, **parameters: object) -> Classifier:
+        return _trained(self.texture_set, self.method(**parameters), self.store)
 
     def save(self, path: PathLike, **parameters: object) -> None:
         """Write a project file that classifies with these parameters, even without the training images."""
         from texview.project.archive import save_project
 
-        save_project(replace(self, settings=self._base(parameters).changed(**parameters)), Path(path))
+        self.method(**parameters)  # Refuses a parameter that the descriptor does not take.
+        save_project(replace(self, settings=self._base(parameters).changed(**parameters)), absolute(path))
 
 
 _trained = lru_cache(maxsize=1)(Classifier.train)

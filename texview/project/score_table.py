@@ -19,11 +19,14 @@ def _percent(share: float) -> Cell:
     return Cell(f"{share:.1%}", share)
 
 
+def _setting(value: object) -> Cell:
+    if isinstance(value, int | float):
+        return Cell(f"{value:g}", float(value))
+    return Cell("auto", -1.0) if value is None else Cell(str(value), str(value))
+
+
 def _cells(trial: Trial) -> dict[str, Cell]:
-    cells = {
-        name.capitalize(): Cell(f"{value:g}" if isinstance(value, float) else str(value), str(value))
-        for name, value in trial.varied.items()
-    }
+    cells = {name.capitalize(): _setting(value) for name, value in trial.varied.items()}
     if result := trial.evaluation:
         low, high = result.interval
         cells |= {"Accuracy": _percent(result.accuracy), "95% interval": Cell(f"{low:.1%} – {high:.1%}", low)}

@@ -62,7 +62,8 @@ def for_call(project: Project, call: Call) -> Snippet:
         tiling = asdict(project.texture_set.requested_tiling)
         opening |= {name: value for name, value in tiling.items() if value != TILING_PARAMETERS[name].default}
 
-    words = [call.name, *(["--train", path, *call.images] if call.images else [path])]
+    paths = [_path_word(each) for each in (path, *call.images)]
+    words = [call.name, *["--train"] * bool(call.images), *paths]
     words += _options({**opening, **call.parameters})
     words += [word for name in call.descriptors for word in ("--descriptor", name)]
     words += [word for name, values in call.vary.items() for word in ("--vary", f"{name}={_text(values)}")]
@@ -100,6 +101,11 @@ def for_image(source: Source, region: Rect, settings: Settings, relit: bool = Fa
             values["max_lag"] = max(1, min(width, height) - 1)
         lines.append(f"{name.split('-')[0]} = texview.describe(image, {_arguments([name], values)})")
     return Snippet(_command(words), "\n".join(lines) + "\n")
+
+
+def _path_word(path: str) -> str:
+    """A leading dash would make it an option."""
+    return f".{os.sep}{path}" if path.startswith("-") else path
 
 
 def _text(value: object) -> str:

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 from pathvalidate import sanitize_filename
 
 from texview.datasets.files import read_bytes
+from texview.datasets.listing import composed
 from texview.datasets.model import Skipped, Source
 from texview.errors import TexviewError
 from texview.learn.classifier import Prediction
@@ -49,7 +51,11 @@ def copy_into_classes(predictions: Sequence[Prediction], folder: Path) -> Sorted
 
 
 def _safe_name(name: str) -> str:
-    return str(sanitize_filename(name, "_", platform="universal", max_len=200)).lstrip(".") or "_"
+    writable = composed(name).encode(sys.getfilesystemencoding(), "backslashreplace")
+    return (
+        str(sanitize_filename(os.fsdecode(writable), "_", platform="universal", max_len=200)).lstrip(".")
+        or "_"
+    )
 
 
 def _folder_names(labels: Sequence[str]) -> dict[str, str]:
