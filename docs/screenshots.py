@@ -36,7 +36,7 @@ def main(window):
     session.open_image(Source(demo_image("terrazzo")))
     session.set(temperature=3400, shading=0.3)
     shoot(window, "light-lab")
-    # The fourth sample of each class stands in for new photos, and terrazzo for a class that was never trained.
+    # The fourth sample of each class stands in for new photos, and terrazzo is never trained.
     new = [Source(demo_image(label, 4, "4000 K")) for label in session.texture_set.classes]
     held_out = [sample.source for sample in session.texture_set.samples if sample.source.name.startswith("4")]
     session.edit_set(

@@ -23,7 +23,7 @@ from texview.gui.results_model import CONFIDENCE, Result, ResultsModel
 from texview.gui.table_panel import row_table
 from texview.gui.thumbnails import Picture, Thumbnails
 from texview.gui.view import Workspace
-from texview.gui.widgets import action, button, column, holder, label, row, splitter
+from texview.gui.widgets import action, button, column, holder, label, row, set_text, splitter
 from texview.learn.classifier import Prediction
 from texview.learn.store import FeatureStore
 from texview.project import editing, snippets
@@ -77,7 +77,7 @@ class Classify(Workspace):
             self._command("Correct…", "Pick or type the right class", self._correct, "C", "F2"),
             self._command("Remove", "Take the selected images off this list", self._remove, "Delete"),
         ]
-        outputs = [
+        self._outputs = [
             button(
                 "Train on checked",
                 "Add the accepted and corrected images to the training set",
@@ -104,9 +104,10 @@ class Classify(Workspace):
         )
         descriptor.controls["descriptor"].setMinimumContentsLength(12)
         left = column(
-            row((self.problem, 1), self.resume), (self.results, 1), row(*self._with_results, None, *outputs)
+            row((self.problem, 1), self.resume),
+            (self.results, 1),
+            row(*self._with_results, None, *self._outputs),
         )
-        self._with_results += outputs
         self.setLayout(
             column(top, (splitter("classify", False, (holder(left), 3), (self.evidence, 2)), 1), margin=6)
         )
@@ -168,8 +169,6 @@ class Classify(Workspace):
             self._show_current()
             self.results.title.setText(_tally(list(queries.values())))
         self.results.show_message("" if queries else _INVITATION)
-        for each in self._with_results:
-            each.setEnabled(bool(queries))
         if not queries:
             self.lane.cancel()
         elif self.lane.is_new((project.texture_set, project.settings.method_key, project.store)):
@@ -183,17 +182,20 @@ class Classify(Workspace):
                 partial(self._take, project.store),
                 partial(self._finished, len(earlier) < len(sources) and None in queries.values()),
             )
+        self._follow_lane()
 
     def _restart(self) -> None:
         self.lane.cancel()
         self.request_refresh()
 
     def _follow_lane(self) -> None:
-        self.problem.setText(
-            f"{self.lane.problem} Any labels below are from before." if self.lane.problem else ""
-        )
-        for each in (self.problem, self.resume):
-            each.setVisible(self.lane.problem is not None)
+        queries, problem = self.session.project.queries, self.lane.problem
+        set_text(self.problem, f"{problem} Any labels below are from before." if problem else "")
+        self.resume.setVisible(not self.lane.busy and (problem is not None or None in queries.values()))
+        for each in self._with_results:
+            each.setEnabled(bool(queries))
+        for each in self._outputs:  # Midway, some labels would be from the earlier settings.
+            each.setEnabled(bool(queries) and not self.lane.busy)
 
     def _take(self, store: FeatureStore, arrived: list[tuple[Source, Prediction | Skipped]]) -> None:
         if store is not self.session.project.store:  # Another project was opened meanwhile.

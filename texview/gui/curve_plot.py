@@ -95,7 +95,7 @@ class CurvePlot(Plot):
         keys: dict[str, Key] = {}
         xs, ys = [], []
         for line, (pin_name, curves, series, style) in zip(lines, drawn, strict=False):
-            color = theme.color(1 if pin_name and curves.style == "histogram" else series.color)
+            color = theme.color(1 if pin_name and len(curves.series) == 1 else series.color)
             style = Qt.PenStyle.DashLine if series.dashed else style
             x, y, options = self._shape(curves, series, None if pin_name else color, theme.px(5))
             width = theme.line_width * (0.7 if curves.style == "histogram" or len(curves.series) > 8 else 1)

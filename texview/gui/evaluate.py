@@ -75,6 +75,7 @@ class Scores(View):
         self.matrix.picked.connect(self._show_cell)
         self.recall.chosen.connect(self._show_class)
         self.neighbors.opened.connect(lambda picture: session.open_image(picture.source, show=True))
+        self._chosen: tuple[str, str] | None = None
         self._recalls: list[tuple[str, float, int]] = []
         side = splitter("evaluate-side", True, (self.images, 3), (self.recall, 2))
         body = splitter("evaluate", False, (self.matrix, 5), (side, 3))
@@ -143,11 +144,16 @@ class Scores(View):
         if result := self.result:
             self.matrix.show_grid(grid := confusion_grid(result, self.only_mistaken.isChecked()))
             worst = max(grid.cells, key=lambda place: (place[0] != place[1], int(grid.cells[place].text)))
-            self.matrix.pick(*(self.matrix.current if self.matrix.current in grid.cells else worst))
+            chosen = self._chosen
+            self.matrix.pick(
+                *next((p for p in grid.cells if (grid.rows[p[0]], grid.columns[p[1]]) == chosen), worst)
+            )
+            self._chosen = chosen  # Only the user's own choice lasts from one result to the next.
 
     def _show_cell(self, true: int, predicted: int) -> None:
         assert self.matrix.grid
-        self._show_images(self.matrix.grid.rows[true], self.matrix.grid.columns[predicted])
+        self._chosen = (self.matrix.grid.rows[true], self.matrix.grid.columns[predicted])
+        self._show_images(*self._chosen)
 
     def _show_class(self, number: int) -> None:
         self._show_images(self._recalls[number][0], None)
@@ -161,8 +167,9 @@ class Scores(View):
             if each.sample.label == true and predicted in (None, each.predicted)
         ]
         found.sort(key=lambda outcome: outcome.right)
+        how = {None: ", mistakes first", true: ", classified right"}.get(predicted, f" taken for {predicted}")
         self.images.title.setText(
-            f"{len(found)} {true}{f' taken for {predicted}' if predicted else ', mistakes first'}"
+            f"{len(found)} {true}{how}{', before relighting' * self.session.settings['relight']}"
         )
         self.neighbors.show_rows([(each.sample.source, true, each.neighbors) for each in found])
         self.images.mark_fresh()

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, QStringListModel, Qt, Signal
-from PySide6.QtGui import QHelpEvent, QPainter, QStandardItemModel
+from PySide6.QtGui import QHelpEvent, QPainter, QResizeEvent, QStandardItemModel
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QFrame,
@@ -58,6 +58,10 @@ class PictureDelegate(QStyledItemDelegate):
                 event.globalPos(), tooltip(f"{picture.caption}\n{picture.source}".strip()), view
             )
         return True
+
+
+def _stem(source: Source) -> str:
+    return source.name.rpartition(".")[0]
 
 
 class Gallery(QListView):
@@ -134,9 +138,15 @@ class NeighborGrid(QTableView):
         if picture := self.picture_at(index):
             self.opened.emit(picture)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Shows as many neighbors as leave room for their names."""
+        for column in range(3, self._cells.columnCount()):
+            self.setColumnHidden(column, self.width() < (column + 1) * self._session.theme.px(68))
+        super().resizeEvent(event)
+
     def _fit_rows(self) -> None:
         self.verticalHeader().setDefaultSectionSize(
-            min(self.columnWidth(0), 134) + self._session.theme.px(2 * _LINE + 4)
+            min(self.columnWidth(0), 134) + self._session.theme.px(3 * _LINE + 2)
         )
 
     def picture_at(self, index: AnyIndex) -> Picture | None:
@@ -147,9 +157,14 @@ class NeighborGrid(QTableView):
         """Each row is an image, its label and its neighbors. Neighbors with another label stand out."""
         self.rows = [
             [
-                Picture(source, f"{label}\n{source.name}", neighbors[0].query_tile),
+                Picture(source, f"{label}\n{_stem(source)}\n ", neighbors[0].query_tile),
                 *(
-                    Picture(n.source, f"{n.label}\nd = {n.distance:.3g}", n.tile, n.label != label)
+                    Picture(
+                        n.source,
+                        f"{n.label}\n{_stem(n.source)}\nd {n.distance:.3g}",
+                        n.tile,
+                        n.label != label,
+                    )
                     for n in neighbors
                 ),
             ]

@@ -1,6 +1,7 @@
 """Unsaved work is written aside every few seconds, and comes back after a crash."""
 
 import secrets
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -47,13 +48,18 @@ class Recovery(QObject):
             self._lane.submit(partial(self._path.unlink, missing_ok=True))
             return
 
-        def write() -> None:
+        def write() -> float:
+            began = time.perf_counter()
             self._folder.mkdir(parents=True, exist_ok=True)
             if not self._lock.isLocked():
                 self._lock.tryLock(0)
             save_project(state.project, self._path, complete=False)
+            return time.perf_counter() - began
 
-        self._lane.submit(write)
+        # A large project is written less often, so that this never takes much from the real work.
+        self._lane.submit(
+            write, lambda seconds: self._timer.setInterval(max(_EVERY_MS, int(30_000 * seconds)))
+        )
 
     def restore(self, then: Callable[[], object]) -> bool:
         """Open the newest work that a crash left, if there is any. `then` is called if that succeeds."""
