@@ -13,17 +13,12 @@ sys.path.insert(0, SPECPATH)
 from notices import write_notices
 
 WITH_HEIC = "--with-heic" in sys.argv
-# Every Linux desktop has these, and its drivers and font settings expect its own versions.
-FROM_THE_DESKTOP = tuple(
-    f"lib{name}"
-    for name in (
-        "X11 Xau Xdmcp blkid brotli bsd cap dbus- expat fontconfig freetype gcc_s gcrypt gio- glib- gmodule- "
-        "gobject- gpg-error gthread- lz4 md. mount pcre png16 selinux stdc++ systemd xkbcommon.so z. zstd"
-    ).split()
-)
+# Of the system's libraries, only those of Python and Numba, and the xcb helpers that desktops lack. Otherwise
+# a desktop's drivers and font settings expect its own versions.
+FROM_THE_SYSTEM = tuple(f"lib{name}" for name in "bz2 crypto expat ffi gomp lzma mpdec python ssl uuid xcb-".split())
 QT_PLUGINS = ("platforms", "platforminputcontexts", "platformthemes", "wayland-shell", "wayland-decoration")
 # For embedded screens, or in need of large libraries that texview has no other use for.
-UNUSED_PLUGINS = ("eglfs", "linuxfb", "minimal", "vkkhr", "vnc", "gtk3", "virtualkeyboard")
+UNUSED_QT = ("qeglfs", "qlinuxfb", "qminimal", "qvkkhr", "qvnc", "qgtk3", "Qt6EglF", "Qt6Network")
 
 
 def modules_of(package):
@@ -34,11 +29,12 @@ def modules_of(package):
 
 def is_wanted(target, source):
     parts = Path(target).parts
-    if "PySide6" in parts and "plugins" in parts:
-        return parts[-2].startswith(QT_PLUGINS) and not any(name in parts[-1] for name in UNUSED_PLUGINS)
-    if "PySide6" in parts and "translations" in parts:
+    if any(name in parts[-1] for name in UNUSED_QT):
         return False
-    return not (source.startswith(("/lib", "/usr/lib")) and parts[-1].startswith(FROM_THE_DESKTOP))
+    if "PySide6" in parts:
+        return parts[-2].startswith(QT_PLUGINS) if "plugins" in parts else "translations" not in parts
+    is_system_library = source.startswith(("/lib", "/usr/lib")) and parts[-1].startswith("lib")
+    return not is_system_library or parts[-1].startswith(FROM_THE_SYSTEM)
 
 
 analysis = Analysis(
