@@ -48,7 +48,7 @@ ROBUST = Descriptor(
     distance="euclidean",
     k=3,
     learning=Learning(Discriminant((0.3, 0.3, 0.4, 0.4), 1e-4).fit, _altered_copies, searched_copies=2),
-    version=2,
+    version=3,
 )
 SAME_LIGHT = Descriptor(
     "same-light",
@@ -57,7 +57,7 @@ SAME_LIGHT = Descriptor(
     smallest_side=_smallest_side,
     signed=True,
     distance="euclidean",
-    learning=Learning(Discriminant((0.01,) * 4, 1e-5).fit, _quarters),
-    version=2,
+    learning=Learning(Discriminant((0.01,) * 4, 1e-5, half_gain_ratio=10, other_gain=0.1).fit, _quarters),
+    version=3,
 )
 DESCRIPTORS = (ROBUST, SAME_LIGHT)

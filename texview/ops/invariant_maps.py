@@ -6,7 +6,6 @@ image by θ multiplies hk by exp(ikθ), which leaves its length alone.
 """
 
 import math
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -28,40 +27,49 @@ MAP_NAMES = (
     *("red size", "yellow size", "fine color size"),
 )
 _MAPS = len(MAP_NAMES)
-_ROWS = 24  # The maps, a row of ones that yields their means, and padding to a multiple of four.
-_CHUNK = 256  # Pixels at a time: all their maps stay in the fastest cache.
+ROWS = 24  # The maps, a row of ones that yields their means, and padding to a multiple of four.
+_CHUNK = 384  # Pixels at a time: all their maps stay in the fastest cache.
 _FAINT = np.float32(1e-4)  # Keeps a division by a size from blowing up rounding noise.
 _ZERO, _ONE = np.complex64(0), np.float32(1)
 
 
-@dataclass(frozen=True)
-class Moments:
-    mean: Floats
-    """(maps,), in the order of `MAP_NAMES`."""
-    covariance: Floats
-    """(maps, maps)."""
-    directions: Array
-    """Complex (2 rings, 4): the means of h1²/|h1|, h2²/|h2|, h3²/|h3| and h2·sign(h0)."""
-    slants: Array
-    """Complex (2 rings, 6): the means of u, u³, h1·|h0|, h1·|h2|, h3·|h1| and h2·conj(h1)·sign(h0), where
-    u = h1/|h1|. Half a turn negates them, so they tell which side the light comes from."""
-
-
-def map_moments(sharp: Floats, smooth: Floats, radii: tuple[float, float]) -> Moments:
-    """Moments of the maps of one octave, from contiguous float32 (3, H, W) planes of luma, red and yellow.
+def measure_octave(
+    sharp: Floats, smooth: Floats, radii: tuple[float, float], moments: Array, turns: Array
+) -> None:
+    """Measure one octave, given as planes of luma, red and yellow, into arrays of zeros.
 
     The fine ring, of `radii[0]`, reads `sharp`; the coarse one reads `smooth`, which is `blur(sharp)`.
+    `moments` (`ROWS`, `ROWS`) is filled as `center_moments` describes. `turns`, complex (2 rings, 10), gets
+    means that turn with the image. With u = h1/|h1|, they are of
+    - h1²/|h1|, h2²/|h2|, h3²/|h3| and h2·sign(h0), which tell the directions of the texture;
+    - u, u³, h1·|h0|, h1·|h2|, h3·|h1| and h2·conj(h1)·sign(h0), which tell the side that it is lit from.
     """
-    width = sharp.shape[2]
-    products, directions = np.zeros((_ROWS, _ROWS)), np.zeros((2, 10), complex)
-    surround = blur(smooth[1:], 2)
-    flat_planes = (planes.reshape(len(planes), -1) for planes in (sharp, smooth, surround))
-    _accumulate(*flat_planes, width, *_ring_taps(radii, width), products, directions)
-    count = products[_MAPS, _MAPS]
-    lower = np.tril(products[:_MAPS, :_MAPS]) / count
-    mean = products[_MAPS, :_MAPS] / count
-    covariance = lower + np.tril(lower, -1).T - np.outer(mean, mean)
-    return Moments(mean, covariance, directions[:, :4] / count, directions[:, 4:] / count)
+    width, surround = sharp.shape[2], blur(smooth[1:], 2).reshape(2, -1)
+    _accumulate(
+        sharp.reshape(3, -1),
+        smooth.reshape(3, -1),
+        surround,
+        width,
+        *_ring_taps(radii, width),
+        moments,
+        turns,
+    )
+    turns /= moments[_MAPS, _MAPS]
+    center_moments(moments, _MAPS)
+
+
+@fused_kernel
+def center_moments(products: Array, maps: int) -> None:
+    """Turn summed products into covariances, with the means in column `maps`.
+
+    Only the lower triangle is read. Its row `maps` holds the products with a map of ones.
+    """
+    count = products[maps, maps]
+    for row in range(maps):
+        products[row, maps] = products[maps, row] / count
+        for column in range(row + 1):
+            covariance = products[row, column] / count - products[row, maps] * products[column, maps]
+            products[row, column] = products[column, row] = covariance
 
 
 @lru_cache(maxsize=64)
@@ -82,10 +90,10 @@ def _accumulate(
     offsets: Array,
     fractions: Array,
     products: Array,
-    directions: Array,
+    turns: Array,
 ) -> None:
     """The planes are walked as one long row, with a weight of zero at the margins, to keep loops long."""
-    maps, ring = np.zeros(_ROWS * _CHUNK, np.float32), np.zeros(8 * _CHUNK, np.float32)
+    maps, ring = np.zeros(ROWS * _CHUNK, np.float32), np.zeros(8 * _CHUNK, np.float32)
     weights = maps[_MAPS * _CHUNK :]
     first = MARGIN * width + MARGIN
     end = sharp.shape[1] - first
@@ -100,7 +108,7 @@ def _accumulate(
             luma = smooth[0] if number else sharp[0]
             _sample_ring(luma, start, count, offsets[number], fractions[number], ring)
             _split_ring(ring, weights)
-            _ring_maps(ring, maps[6 * number * _CHUNK :], directions[number])
+            _ring_maps(ring, maps[6 * number * _CHUNK :], turns[number])
         _color_maps(sharp, smooth, surround, start, count, maps)
         _add_products(maps, products)
 
@@ -135,7 +143,7 @@ def _split_ring(ring: Array, weights: Array) -> None:
 
 
 @summing_kernel
-def _ring_maps(harmonics: Array, maps: Array, directions: Array) -> None:
+def _ring_maps(harmonics: Array, maps: Array, turns: Array) -> None:
     """Sizes are square-rooted, so that a few highlights do not rule the moments."""
     edge = line = junction = ridge = slope = triple = lit_spot = lit_line = lit_fork = lit_ridge = _ZERO
     for i in range(_CHUNK):
@@ -167,7 +175,7 @@ def _ring_maps(harmonics: Array, maps: Array, directions: Array) -> None:
     for n, total in enumerate(
         (edge, line, junction, ridge, slope, triple, lit_spot, lit_line, lit_fork, lit_ridge)
     ):
-        directions[n] += total
+        turns[n] += total
 
 
 @fused_kernel
@@ -194,7 +202,7 @@ def _color_maps(sharp: Array, smooth: Array, surround: Array, start: int, count:
 @summing_kernel
 def _add_products(maps: Array, products: Array) -> None:
     """The lower triangle, two rows by four columns at a time so that each load serves several sums."""
-    for row in range(0, _ROWS, 2):
+    for row in range(0, ROWS, 2):
         upper, lower = maps[row * _CHUNK :], maps[(row + 1) * _CHUNK :]
         for column in range(0, row + 2, 4):
             four = maps[column * _CHUNK :]

@@ -1,53 +1,47 @@
 """What the invariant statistics leave out on purpose, and a fixed rig can trust: color and direction."""
 
+import math
+from collections.abc import Sequence
+
 import numpy as np
 
 from texview.ops.compiled import Array, at, fused_kernel, summing_kernel
-from texview.ops.invariant_planes import LUMA_WEIGHTS, blur, halve
-from texview.ops.invariant_statistics import (
-    Pyramid,
-    harmonic_sizes,
-    log_correlations,
-    relative_directions,
-    spreads,
-)
+from texview.ops.invariant_maps import center_moments
+from texview.ops.invariant_planes import LUMA_WEIGHTS, halve
+from texview.ops.invariant_statistics import Pyramid, log_covariances
 from texview.ops.pixels import Floats
 
+RANKS = np.array([0, 0.005, 0.02, 0.06, 0.15, 0.3, 0.5, 0.7, 0.85, 0.94, 0.98, 0.995, 1])
+TONES = np.array([0, 0.05, 0.2, 0.5, 0.8, 0.95, 1])
+"""Where sorted values are cut into slices, as shares of the pixels."""
+
 _OPPONENTS = np.array([LUMA_WEIGHTS, [1, -1, 0], [0.5, 0.5, -1]], np.float32)
-_RANKS = np.array([0, 0.005, 0.02, 0.06, 0.15, 0.3, 0.5, 0.7, 0.85, 0.94, 0.98, 0.995, 1])
-_TONES = np.array([0, 0.05, 0.2, 0.5, 0.8, 0.95, 1])
+_SORTING_BINS = 512
 _VALUE_KNOTS = 48
+_DERIVATIVES = np.arange(12)
 
 
 def rig_statistics(pyramid: Pyramid) -> Floats:
     """462 values that change with the light's color, strength and side, and with rotation."""
-    h0, h1, h2, h3 = harmonic_sizes(pyramid).T
-    ones = np.ones_like(h0)
-    slants = np.concatenate([octave.slants for octave in pyramid.moments])
-    covariances = np.array([derivative_covariance(planes) for planes in pyramid.planes])
     parts = (
-        color_distribution(pyramid.channels),
+        *color_distribution(pyramid.channels),
         3 * np.sqrt(value_shares(pyramid.channels) + 0.001),
-        relative_directions(pyramid).ravel().view(float),
-        (slants / np.stack([ones, ones, h1 * h0, h1 * h2, h3 * h1, h2 * h1], 1)).ravel().view(float),
-        np.log(spreads(covariances)),
-        log_correlations(covariances),
+        pyramid.turns.view(float),
+        *log_covariances(derivative_moments(pyramid.planes), _DERIVATIVES),
     )
-    return np.concatenate([part.ravel() for part in parts])
+    return np.concatenate(parts, axis=None)
 
 
-def color_distribution(channels: Floats) -> Floats:
-    """60 values of smoothed log-opponent color.
+def color_distribution(channels: Floats) -> tuple[Floats, Floats]:
+    """Of the log-opponent colors of 2×2 blocks, (3, 12) and (4, 6) values.
 
-    First the mean of each of 12 slices of each plane's sorted values. Then the mean and the log spread of
-    red and yellow within each of 6 slices of luma, from the shadows to the highlights.
+    The first are 3 times the mean of each slice of each plane's sorted values. The second are 10 times the
+    means, then the log spreads, of red and yellow within each slice of luma, from shadows to highlights.
     """
-    colors = _OPPONENTS @ np.log(halve(blur(channels)).reshape(3, -1) + np.float32(0.02))
-    by_tone = colors[1:].take(colors[0].argsort(), axis=1).astype(float)
-    tints = _slice_means(by_tone, _TONES)
-    variances = _slice_means(by_tone**2, _TONES) - tints**2
-    parts = (3 * _slice_means(np.sort(colors), _RANKS), 10 * tints, np.log(variances + 1e-5) / 2)
-    return np.concatenate([part.ravel() for part in parts])
+    colors = _OPPONENTS @ np.log(halve(channels).reshape(3, -1) + 0.02)
+    levels, tints = np.zeros((3, len(RANKS) - 1)), np.zeros((4, len(TONES) - 1))
+    _slice_colors(colors, RANKS, TONES, levels, tints)
+    return levels, tints
 
 
 def value_shares(channels: Floats) -> Floats:
@@ -58,21 +52,64 @@ def value_shares(channels: Floats) -> Floats:
     return shares
 
 
-def derivative_covariance(planes: Floats) -> Floats:
-    """(12, 12), inside a border of one pixel: each plane's value, x and y differences, and Laplacian."""
-    _, height, width = planes.shape
-    products = np.zeros((13, 13))
-    _add_derivative_products(planes, products)
-    lower = products / ((height - 2) * (width - 2))
-    mean = lower[12, :12]
-    covariance: Floats = (lower + np.tril(lower, -1).T)[:12, :12] - np.outer(mean, mean)
-    return covariance
+def derivative_moments(octaves: Sequence[Floats]) -> Floats:
+    """(octaves, 13, 13), as `center_moments` gives them, of each plane's value, x and y differences and
+    Laplacian, inside a border of one pixel."""
+    moments = np.zeros((len(octaves), 13, 13))
+    for planes, products in zip(octaves, moments, strict=True):
+        _add_derivative_products(planes, products)
+        center_moments(products, 12)
+    return moments
 
 
-def _slice_means(rows: Floats, shares: Floats) -> Floats:
-    edges = (shares * rows.shape[1]).astype(np.intp)
-    means: Floats = np.add.reduceat(rows, edges[:-1], axis=1) / np.diff(edges)
-    return means
+@fused_kernel
+def _slice_colors(colors: Array, ranks: Array, tones: Array, levels: Array, tints: Array) -> None:
+    """Sorts only into fine bins. Each holds its count, the sum of its key and, for luma, those of the tints."""
+    count = colors.shape[1]
+    for p in range(3):
+        low = high = colors[p, 0]
+        for i in range(count):
+            low, high = min(low, colors[p, i]), max(high, colors[p, i])
+        bins, per_unit = np.zeros((_SORTING_BINS, 6)), (_SORTING_BINS - 1) / (high - low + 1e-6)
+        for i in range(count):
+            position = (colors[p, i] - low) * per_unit
+            number = at(np.int32(position if position < _SORTING_BINS else 0))
+            bins[number, 0] += 1
+            bins[number, 1] += colors[p, i]
+            if p == 0:
+                red, yellow = np.float64(colors[1, i]), np.float64(colors[2, i])
+                bins[number, 2] += red
+                bins[number, 3] += yellow
+                bins[number, 4] += red * red
+                bins[number, 5] += yellow * yellow
+        _add_slice_means(bins, 1, count, ranks, levels[p : p + 1])
+        if p == 0:
+            _add_slice_means(bins, 2, count, tones, tints)
+        for n in range(levels.shape[1]):
+            levels[p, n] *= 3
+    for p in range(2):
+        for n in range(tints.shape[1]):
+            tints[p + 2, n] = math.log(abs(tints[p + 2, n] - tints[p, n] * tints[p, n]) + 1e-5) / 2
+            tints[p, n] *= 10
+
+
+@fused_kernel
+def _add_slice_means(bins: Array, column: int, count: int, cuts: Array, means: Array) -> None:
+    """A row of `means` for each of the bins' sums from `column` on. A bin that a cut crosses is shared."""
+    start, first = 0.0, 0
+    for number in range(len(bins)):
+        if bins[number, 0] == 0:
+            continue
+        end = start + bins[number, 0] / count
+        for n in range(first, len(cuts) - 1):
+            overlap = min(end, cuts[n + 1]) - max(start, cuts[n])
+            weight = overlap / ((cuts[n + 1] - cuts[n]) * bins[number, 0])
+            for row in range(len(means)):
+                means[row, n] += weight * bins[number, column + row]
+            first = n
+            if end <= cuts[n + 1]:
+                break
+        start = end
 
 
 @fused_kernel
@@ -89,6 +126,7 @@ def _share_values(channels: Array, counts: Array) -> None:
 def _add_derivative_products(planes: Array, products: Array) -> None:
     """The lower triangle. The thirteenth map is all ones, and yields the means."""
     _, height, width = planes.shape
+    products[12, 12] = (height - 2) * (width - 2)
     band = max(1, 512 // width)
     maps = np.ones((13, band * (width - 2)), np.float32)
     for top in range(1, height - 1, band):
@@ -107,8 +145,11 @@ def _add_derivative_products(planes: Array, products: Array) -> None:
                         here[x] + here[x + 2] + above[x + 1] + below[x + 1] - np.float32(4) * here[x + 1]
                     )
         for first in range(13):
-            for second in range(first + 1):
-                total = np.float32(0)
+            for second in range(0, min(first + 1, 12), 4):
+                a = b = c = d = np.float32(0)
                 for i in range(rows * (width - 2)):
-                    total += maps[first, i] * maps[second, i]
-                products[first, second] += total
+                    factor = maps[first, i]
+                    a, b = a + factor * maps[second, i], b + factor * maps[second + 1, i]
+                    c, d = c + factor * maps[second + 2, i], d + factor * maps[second + 3, i]
+                for n, total in enumerate((a, b, c, d)):
+                    products[first, second + n] += total
