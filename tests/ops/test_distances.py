@@ -5,9 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from tests.ops import reference
 from texview.errors import TexviewError
+from texview.ops.blas import serial_blas
 from texview.ops.distances import DISTANCES, nearest
 from texview.ops.pool import Canceled, Task
 
@@ -137,3 +139,19 @@ def test_progress_is_reported_and_cancel_stops_the_search():
 def test_mistakes_are_named(arguments, message):
     with pytest.raises(TexviewError, match=message):
         nearest(**{"queries": rows(3), "training": rows(3)} | arguments)
+
+
+def test_overlapping_searches_give_blas_its_threads_back():
+    def fewest_threads():
+        return min(library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas")
+
+    if not any(library["user_api"] == "blas" for library in threadpool_info()):
+        pytest.skip("this BLAS has no thread setting")
+    with threadpool_limits(2):
+        before = threadpool_info()
+        first, second = serial_blas(), serial_blas()
+        first.__enter__()
+        with second:
+            first.__exit__(None, None, None)
+            assert fewest_threads() == 1
+        assert threadpool_info() == before

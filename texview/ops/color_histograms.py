@@ -32,7 +32,7 @@ def _histogram(
     image = as_image(array)
     height, width = image.shape[:2]
 
-    def count(rows: slice) -> NDArray[np.int64]:
+    def count(rows: slice) -> Array:
         band = np.clip(image[rows], 0, 1) if image.dtype.kind == "f" else image[rows]
         labels = np.empty(len(band) * width * labels_per_pixel, np.uint16)
         label(flat(as_rgb(band)), full_scale(image), labels)

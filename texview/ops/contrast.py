@@ -73,7 +73,7 @@ def contrast_histogram(contrast_map: ArrayLike, bins: int = 256) -> NDArray[np.f
     if values.ndim != 2 or values.size == 0:
         raise TexviewError(f"contrast_map must have shape (height, width), not {values.shape}.")
 
-    def count(rows: slice) -> NDArray[np.int64]:
+    def count(rows: slice) -> Array:
         band = flat(values[rows])
         labels = np.empty(band.size, np.uint16)
         if not _bin_values(band, bins, labels):

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from texview.errors import TexviewError
+from texview.ops.blas import serial_blas
 from texview.ops.checks import one_of, whole_number
 from texview.ops.compiled import Array, at, flat, kernel, summing_kernel
 from texview.ops.distance_bounds import Bounds, chi2_bounds, l1_bounds, product_bounds
@@ -18,10 +19,14 @@ _CHI2, _KL, _GENERALIZED_KL, _L1, _EUCLIDEAN = range(5)
 
 _KL_FLOOR = 1e-12
 _BLOCK_TERMS = 1 << 27  # a few tens of milliseconds, between two chances to cancel
+_BLAS_SPEED = 8
+_TERMS_PER_ROW = 128
+"""What handling a training row costs, however few its features."""
 _BLOCK_ROWS = 256
 _LANES = 32
 
 
+@serial_blas()
 def nearest(
     queries: ArrayLike,
     training: ArrayLike,
@@ -70,7 +75,10 @@ def nearest(
             distances[rows],
         )
 
-    size = max(1, min(_BLOCK_ROWS, _BLOCK_TERMS // y.size, -(-len(left) // thread_count())))
+    terms = _BLOCK_TERMS * (1 if kind in (_CHI2, _L1) else _BLAS_SPEED)
+    size = max(
+        1, min(_BLOCK_ROWS, terms // (y.size + _TERMS_PER_ROW * len(y)), -(-len(left) // thread_count()))
+    )
     parallel_map(search, [slice(row, row + size) for row in range(0, len(left), size)], "Finding neighbors")
     return indices, np.sqrt(distances) if kind == _EUCLIDEAN else distances
 
@@ -227,6 +235,8 @@ def _select(
                     lowest[lane] = min(lowest[lane], bounds[j])
                     continue
                 bounds[j] = np.inf
+                if distances[i, last] == 0 and j > indices[i, last]:
+                    continue  # spares measuring a set full of duplicates
                 distance = _measure(kind, x, log_x, i * count, y, log_y, j * count, count)
                 place = last + 1
                 while place > 0 and (distance, j) < (distances[i, place - 1], indices[i, place - 1]):

@@ -73,7 +73,7 @@ def lbp_histogram(
     plane, margin, bins = _checked(gray, points, radius, mapping)
     height, width = plane.shape[0] - 2 * margin, plane.shape[1] - 2 * margin
 
-    def count(rows: slice) -> NDArray[np.int64]:
+    def count(rows: slice) -> Array:
         return count_labels(
             _patterns(plane[rows.start : rows.stop + 2 * margin], points, radius, mapping)[0], bins
         )
@@ -157,7 +157,7 @@ def _plan(points: int, radius: float, width: int, pixel_type: str) -> tuple[Any,
 def _patterns(band: Image, points: int, radius: float, mapping: str) -> tuple[NDArray[np.uint16], Array]:
     """The labels of a band's inner rows, each filled up with zeros to the band's width.
 
-    Also the raw codes of the last chunk of pixels.
+    Also the raw codes of the last chunk of pixels, which `lbp_ring` shows.
     """
     margin, pixel_type = math.ceil(radius), band.dtype.char
     height, width = band.shape

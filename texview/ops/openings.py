@@ -28,7 +28,8 @@ class Openings:
         lanes = CACHE_LINE // 2 // plane.itemsize
         self._stride = -(-(self._width + reach) // lanes) * lanes
         self._lanes = lanes
-        self._top = reach + 1 + lanes // self._stride
+        # Wall for the element's rows, and for a diagonal's sideways reach beyond a chunk's margin.
+        self._top = reach + 1 + (2 * reach + lanes) // self._stride
         rows = self._height + 2 * self._top
         # The plane, its inverted erosion, and the opening.
         self._layers = aligned(3 * rows * self._stride, plane.dtype).reshape(3, rows, self._stride)

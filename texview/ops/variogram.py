@@ -57,11 +57,10 @@ def _twice_the_pairs(height: int, width: int, max_lag: int) -> Array:
 def _products(values: Image, centers: Array, max_lag: int) -> Array:
     height, width, _ = values.shape
     lanes = kernels.FEW_LANES if width <= 256 else kernels.MANY_LANES
-    lags = -(-max_lag // kernels.LAGS_PER_PASS) * kernels.LAGS_PER_PASS
     jobs = 1 if values.size <= _VALUES_PER_JOB // 4 else 2 * -(-values.size // (2 * _VALUES_PER_JOB))
 
     def add(job: slice) -> Array:
-        products = np.zeros((4, lags))
+        products = np.zeros((4, max_lag))
         bundle = aligned((max(height, width) + kernels.LAGS_PER_PASS) * lanes, np.float32)
         kernels.sum_products(values, centers, job.start, jobs, lanes, bundle, products)
         return products

@@ -9,7 +9,7 @@ LAGS_PER_PASS = 10
 FEW_LANES, MANY_LANES = 32, 128
 _CHUNK = 4096
 """Products summed in float32 before they go into a float64 total."""
-_TRUSTED = 0.004
+_TRUSTED = 0.01
 """The share of Σ (a² + b²) that must remain after the subtraction."""
 
 
@@ -127,7 +127,7 @@ def sum_products(
 
 @summing_kernel
 def _correlate(bundle: Array, rows: int, lanes: int, products: Array) -> None:
-    """Add Σ ab for each lag. Writes whole passes, so up to nine places past the end of `products`."""
+    """Add Σ ab for each lag of `products`, down the first `rows` rows of `bundle`."""
     for i in range(LAGS_PER_PASS * lanes):
         bundle[at(rows * lanes + i)] = 0
     for start in range(0, rows * lanes, _CHUNK):
@@ -147,7 +147,8 @@ def _correlate(bundle: Array, rows: int, lanes: int, products: Array) -> None:
                 s8 += a * bundle[at(b + 8 * lanes)]
                 s9 += a * bundle[at(b + 9 * lanes)]
             for k, total in enumerate((s0, s1, s2, s3, s4, s5, s6, s7, s8, s9)):
-                products[at(lag + k)] += total
+                if lag + k < products.size:
+                    products[at(lag + k)] += total
 
 
 @summing_kernel
