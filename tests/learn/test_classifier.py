@@ -17,7 +17,9 @@ def test_known_classes_are_labelled_and_a_new_one_is_unfamiliar(tmp_path, descri
     strange = project.classify(class_folders(tmp_path / "strange", 3, ["checks"]), descriptor=descriptor)
     assert all(each.label == each.source.path.parent.name != each.runner_up for each in known)
     assert all(each.neighbors[0].label == each.label for each in known)
-    assert np.mean([each.unfamiliar for each in known]) <= 0.1  # 4% on average, and these are only 150
+    assert (
+        np.mean([each.unfamiliar for each in known]) <= 0.1
+    )  # At most 5% on average, and these are only 150
     assert all(each.unfamiliar for each in strange)
     assert max(each.confidence for each in strange) < 0.5 < min(each.confidence for each in known) < 1
 

@@ -14,7 +14,7 @@ from texview.learn.protocols import NothingToTest, Plan, left_out_matches, make_
 from texview.learn.store import FeatureStore
 from texview.ops.pixels import Floats, Indices
 
-FAMILIAR_SHARE = 0.96
+FAMILIAR_SHARE = 0.95
 """The share of left-out training images that count as familiar."""
 
 _FEW = 20

@@ -1,0 +1,64 @@
+"""The examples in the README and the docs run, in order, in a folder made from the demo set."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from texview.__main__ import main
+from texview.cli.parser import COMMANDS, parse
+from texview.datasets.demo import demo_image
+from texview.project.settings import Settings
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+COMMAND = re.compile(rf"^(?:\.venv/bin/)?texview ((?:{'|'.join(COMMANDS)}) .*)", re.MULTILINE)
+RESEARCH_SET = re.compile(r"outex|vistex|fabrics", re.IGNORECASE)
+
+
+def examples(page):
+    """Each Python block as text, and each texview command as a list of arguments."""
+    found = []
+    for language, text in re.findall(
+        r"^```(\w*)\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL
+    ):
+        if language == "python":
+            found.append(text)
+        elif language == "sh":
+            found += [shlex.split(line, comments=True) for line in COMMAND.findall(text.replace("\\\n", ""))]
+    return found
+
+
+@pytest.fixture
+def working_folder(tmp_path, monkeypatch):
+    """`stones/CLASS/SAMPLE/*.jpg`, unlabelled photos in `new/`, and `photo.jpg`."""
+    (tmp_path / "new").mkdir()
+    for label in ("granite", "gravel", "marble"):
+        for sample in (1, 2, 3):
+            (folder := tmp_path / "stones" / label / f"slab{sample}").mkdir(parents=True)
+            for light in ("6500 K", "4000 K"):
+                shutil.copy(demo_image(label, sample, light), folder)
+        shutil.copy(demo_image(label, 4), tmp_path / "new" / f"{label}.jpg")
+    shutil.copy(demo_image("granite", 4, "2856 K"), tmp_path / "photo.jpg")
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.usefixtures("working_folder")
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
+def test_the_examples_run(page):
+    names = {}
+    for example in examples(page):
+        if isinstance(example, str):
+            exec(compile(example, page.name, "exec"), names)
+        elif RESEARCH_SET.search(" ".join(example)):
+            Settings(**parse(example).parameters)  # The accuracy tests do the running.
+        else:
+            assert main(example) == 0, shlex.join(example)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files(page):
+    targets = re.findall(r"\]\((?!\w+:)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
