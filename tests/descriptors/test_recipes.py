@@ -2,6 +2,7 @@ import pickle
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import pdist
 
 import texview
 from tests.sets import CLASSES, texture
@@ -78,19 +79,30 @@ def test_a_join_takes_its_parts_distance_where_they_agree(name, distance, k):
     assert (method.metric, method.descriptor.k) == (distance, k)
 
 
-@pytest.mark.parametrize("name", ["robust+2*hsv", "hsv+same-light", "same-light+robust", "robust+same-light"])
+@pytest.mark.parametrize(
+    "name", ["robust+2*hsv", "hsv+same-light", "same-light+robust", "robust+variogram-l"]
+)
 def test_joins_with_learned_parts_classify(name):
-    images = [texture(kind, seed) for seed in range(4) for kind in CLASSES]
+    images = [texture(kind, seed, 51) for seed in range(4) for kind in CLASSES]
     classifier = texview.TextureClassifier(name).fit(images[:9], CLASSES * 3)
     assert list(classifier.predict(images[9:])) == list(CLASSES)
 
 
-def test_a_part_of_a_learned_join_has_a_spread_of_its_weight():
-    recipe = Recipe.of(descriptor="same-light+3*value")
-    features = np.array([recipe.describe(texture(kind, seed)) for seed in range(3) for kind in CLASSES])
-    embed = recipe.descriptor.learning.fit(features[:, None], np.arange(9) % 3, np.arange(9))
-    variances = embed(features).var(axis=0)
-    np.testing.assert_allclose([variances[:-256].sum(), variances[-256:].sum()], [1, 9], rtol=1e-3)
+def embedded(descriptor):
+    recipe = Recipe.of(descriptor=descriptor)
+    images = [texture(kind, seed, 64) for seed in range(3) for kind in CLASSES]
+    features = np.array([[recipe.describe(image), *recipe.describe_copies(image)] for image in images])
+    return recipe.descriptor.learning.fit(features, np.arange(9) % 3, np.arange(9))(features[:, 0])
+
+
+def test_each_learned_part_is_fitted_as_if_alone_and_scaled_to_its_weight():
+    roots = np.sqrt(
+        [texview.describe(texture(kind, seed, 64), "value") for seed in range(3) for kind in CLASSES]
+    )
+    parts = [(embedded("same-light"), 1), (embedded("robust"), 0.5), (roots, 3)]
+    expected = np.hstack([weight * rows / np.sqrt(rows.var(axis=0).sum()) for rows, weight in parts])
+    # The signs of learned axes are arbitrary, and distances are not.
+    np.testing.assert_allclose(pdist(embedded("same-light+0.5*robust+3*value")), pdist(expected), rtol=1e-3)
 
 
 @pytest.mark.parametrize(

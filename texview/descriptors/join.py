@@ -1,6 +1,5 @@
 """One descriptor made of several, with weights."""
 
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -37,10 +36,26 @@ def join(parts: list[tuple[Descriptor, float]], values: Values) -> Descriptor:
     def boundaries() -> list[int]:
         return list(np.cumsum([len(block) for block in blocks(Patch(blank()), values)])[:-1])
 
+    # Only leading copies can be searched, so the part that searches most comes first.
+    learners = sorted(
+        dict.fromkeys(part.learning for part in members if part.learning),
+        key=lambda each: -each.searched_copies,
+    )
+
+    def copies(image: Image) -> list[Image]:
+        side = smallest_side(values)[0]
+        return [_padded(copy, side) for learner in learners for copy in learner.copies(image)]
+
+    @cache
+    def views_for(learner: Learning | None) -> list[int]:
+        """The tile and the learner's own copies: another's might show it the wrong changes to ignore."""
+        owners = [learner, *(each for each in learners for _ in each.copies(blank()))]
+        return [view for view, owner in enumerate(owners) if owner is learner]
+
     def fit(features: Floats, labels: Indices, photos: Indices) -> Embedding:
         columns = np.split(features, boundaries(), axis=2)
         embeddings = [
-            _fit_block(part, weight, block, labels, photos, shares_copies=part.learning is leader)
+            _fit_block(part, weight, block[:, views_for(part.learning)], labels, photos)
             for (part, weight), block in zip(parts, columns, strict=True)
         ]
         return lambda rows: np.hstack(
@@ -50,9 +65,6 @@ def join(parts: list[tuple[Descriptor, float]], values: Values) -> Descriptor:
             ]
         )
 
-    # The join has one set of copies: that of the part which needs them.
-    learners = [part.learning for part in members if part.learning] or [Learning(fit)]
-    leader = next((each for each in learners if each.copies is not Learning.copies), learners[0])
     distances = {part.distance for part in members}
     return Descriptor(
         spell(parts),
@@ -63,7 +75,7 @@ def join(parts: list[tuple[Descriptor, float]], values: Values) -> Descriptor:
         signed,
         "euclidean" if signed else distances.pop() if len(distances) == 1 else "chi2",
         min(part.k for part in members),
-        replace(leader, fit=fit) if signed else None,
+        Learning(fit, copies, learners[0].searched_copies if learners else 0) if signed else None,
         sum(part.version for part in members),
         any(part.uses_color_contrast for part in members),
     )
@@ -77,12 +89,15 @@ def _block(part: Descriptor, patch: Patch, values: Values) -> Floats:
     return vector / total if total else np.full(len(vector), 1 / len(vector))
 
 
-def _fit_block(
-    part: Descriptor, weight: float, block: Floats, labels: Indices, photos: Indices, shares_copies: bool
-) -> Embedding:
+def _padded(image: Image, side: int) -> Image:
+    """A copy may be smaller than its tile, and too small for another part."""
+    lacking = [(0, max(0, side - length)) for length in image.shape[:2]]
+    return np.pad(image, lacking + [(0, 0)] * (image.ndim - 2), "symmetric")
+
+
+def _fit_block(part: Descriptor, weight: float, block: Floats, labels: Indices, photos: Indices) -> Embedding:
     embed: Embedding = np.asarray if part.signed else np.sqrt
     if part.learning:
-        # The copies were made for one part, and might show another the wrong changes to ignore.
-        embed = part.learning.fit(block if shares_copies else block[:, :1], labels, photos)
+        embed = part.learning.fit(block, labels, photos)
     scale = weight / (np.sqrt(embed(block[:, 0]).var(axis=0).sum()) or 1)
     return lambda rows: embed(rows) * scale
