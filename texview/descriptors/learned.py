@@ -9,6 +9,26 @@ from texview.descriptors.discriminant import Discriminant
 from texview.descriptors.patch import Patch
 from texview.ops.pixels import Floats, Image
 
+_ROBUST_STEP = Discriminant(
+    copy_weights=(0.3, 0.3, 1, 0.5),
+    shrinkage=0.2,
+    least_variance=1e-5,
+    half_gain_variance=1,
+    least_gain=0.25,
+    other_axes=256,
+    evening=0,
+)
+_SAME_LIGHT_STEP = Discriminant(
+    copy_weights=(0.01,) * 4,
+    shrinkage=0.4,
+    least_variance=1e-5,
+    half_gain_variance=10,
+    least_gain=0.1,
+    other_axes=32,
+    evening=0.75,
+    focused=True,
+)
+
 
 def _robust(patch: Patch, values: Values) -> Floats:
     from texview.ops.invariant_statistics import invariant_statistics, measure_pyramid
@@ -47,8 +67,8 @@ ROBUST = Descriptor(
     signed=True,
     distance="euclidean",
     k=3,
-    learning=Learning(Discriminant((0.3, 0.3, 0.4, 0.4), 1e-4).fit, _altered_copies, searched_copies=2),
-    version=3,
+    learning=Learning(_ROBUST_STEP.fit, _altered_copies, searched_copies=2),
+    version=6,
 )
 SAME_LIGHT = Descriptor(
     "same-light",
@@ -57,7 +77,7 @@ SAME_LIGHT = Descriptor(
     smallest_side=_smallest_side,
     signed=True,
     distance="euclidean",
-    learning=Learning(Discriminant((0.01,) * 4, 1e-5, half_gain_ratio=10, other_gain=0.1).fit, _quarters),
-    version=3,
+    learning=Learning(_SAME_LIGHT_STEP.fit, _quarters),
+    version=6,
 )
 DESCRIPTORS = (ROBUST, SAME_LIGHT)

@@ -7,26 +7,23 @@ import zlib
 import numpy as np
 
 from texview.ops.compiled import Array, at, fused_kernel
-from texview.ops.invariant_planes import SMALLEST_SIDE, blur
+from texview.ops.invariant_planes import SMALLEST_SIDE
 from texview.ops.pixels import Floats, Image, full_scale
 
 ZOOMS = (0.75, 4 / 3)
 
 
 def altered_copies(image: Image) -> list[Image]:
-    """Four float32 images: from farther, from nearer, under another light, and turned, shaded and degraded.
+    """Four float32 images: from farther, from nearer, under another light, and turned and degraded.
 
     The last two are drawn at random, so that a training set shows many lights and angles. The seed comes
     from the pixels, and is the same for an 8-bit image stored at any depth.
     """
     pixels = np.clip(image.astype(np.float32) / np.float32(full_scale(image)), 0, 1)
     random = np.random.default_rng(zlib.crc32(np.rint(pixels[::4, ::4] * 255).astype(np.uint8).tobytes()))
-    turned = _shaded(warp(pixels, 1, random.uniform(15, 75)), random)
-    return [
-        *(warp(pixels, zoom) for zoom in ZOOMS),
-        _relit(pixels, 1, random),
-        _degraded(_relit(turned, 0.5, random), random),
-    ]
+    farther, nearer = (warp(pixels, zoom) for zoom in ZOOMS)
+    relit = _relit(pixels, random)
+    return [farther, nearer, relit, _degraded(warp(pixels, 1, random.uniform(15, 75)), random)]
 
 
 def quarters(image: Image) -> list[Image]:
@@ -62,34 +59,15 @@ def warp(pixels: Floats, zoom: float, degrees: float = 0) -> Floats:
     return result.reshape(rows, columns, *pixels.shape[2:])
 
 
-def _relit(pixels: Floats, strength: float, random: np.random.Generator) -> Floats:
-    """Gains alone would teach little, so channels also leak into each other, bend, shift and clip."""
-    lit = np.maximum(pixels, 0)
-    gamma = math.exp(random.normal(0, 0.12))
+def _relit(pixels: Floats, random: np.random.Generator) -> Floats:
+    """Channel gains alone would teach nothing, so channels also leak into each other, bend and clip."""
+    lit = pixels ** np.float32(math.exp(random.normal(0, 0.15)))
     if pixels.ndim == 3:
-        leaks = strength * (random.normal(0, 0.11, (3, 3)) + random.normal(0, 0.08))
-        tint = random.normal(0, 0.24, 3) + random.normal(0, 0.24) * np.array([1, 0, -1])
-        # Light mixes linearly, and some cameras store it so; others store about its square root.
-        power = int(random.integers(1, 3))
-        mixing = np.exp(power * strength * tint)[:, None] * (np.eye(3) + leaks - np.diag(leaks.sum(axis=1)))
-        lit = np.maximum(lit**power @ mixing.T.astype(np.float32), 0)
-        gamma /= power
-    lit = lit**gamma * math.exp(random.normal(-0.1, 0.24 * strength))
-    return _noisy(lit + random.normal(0, 0.05) * float(lit.mean()), random.uniform(0.001, 0.004), random)
-
-
-def _shaded(pixels: Floats, random: np.random.Generator) -> Floats:
-    """Reads brightness as height, and moves the lamp: relief, depth of shadows and falloff all change."""
-    green = np.atleast_3d(pixels)[..., pixels.ndim - 2]
-    relief = np.log(blur(np.maximum(green, 0)[None])[0] + np.float32(0.03))
-    down, across = np.gradient(relief)
-    falloff = np.linspace(-0.5, 0.5, relief.shape[1], dtype=np.float32)
-    fields = (down, across, relief - relief.mean(), falloff)
-    shading = sum(
-        random.normal(0, size) * field for size, field in zip((0.4, 0.4, 0.15, 0.1), fields, strict=True)
-    )
-    shaded: Floats = np.atleast_3d(pixels) * np.exp(shading)[..., None]
-    return shaded.reshape(pixels.shape)
+        leaks = random.normal(0, 0.1, (3, 3))
+        mixing = np.exp(random.normal(0, 0.2, (3, 1))) * (np.eye(3) + leaks - np.diag(leaks.sum(axis=1)))
+        lit = (lit.reshape(-1, 3) @ mixing.T.astype(np.float32)).reshape(pixels.shape)
+    lit = lit * math.exp(random.normal(-0.1, 0.2)) + random.normal(0, 0.02)
+    return _noisy(lit, 0.002, random)
 
 
 def _degraded(pixels: Floats, random: np.random.Generator) -> Floats:

@@ -10,6 +10,8 @@ SMALLEST_SIDE = 32
 LUMA_WEIGHTS = np.array([0.3, 0.55, 0.15], np.float32)
 SHADOW_FLOOR = 0.15
 """Added before a logarithm, as a share of the plane's mean, so that noise in shadows stays small."""
+DARK_CHANNEL = 0.25
+"""Below this share of the brightest channel's mean, a channel counts less in luma."""
 
 
 def channel_planes(image: Image) -> Floats:
@@ -20,22 +22,21 @@ def channel_planes(image: Image) -> Floats:
 
 
 def opponent_planes(channels: Floats) -> Floats:
-    """Luma, red (R − G) and yellow ((R + G) / 2 − B), from logarithms of planes divided by their means.
+    """Luma, red (R − G) and yellow ((R + G) / 2 − B), from the logarithms of the channels over their means.
 
-    No exposure changes any of them, and no gain of one channel changes red or yellow. Luma is mixed before
-    the division, so that a channel which the light leaves dark cannot fill it with noise.
+    No gain of a channel changes them, until it is so dark that it is faded out of luma as noise.
     """
-    logs = np.empty((4, *channels.shape[1:]), np.float32)
-    _relative_planes(channels.reshape(3, -1), channels.mean(axis=(1, 2)), logs.reshape(4, -1))
-    _, red, green, blue = np.log(logs, out=logs)
-    yellow = (red + green) * 0.5 - blue
-    red -= green
-    logs[2] = yellow
-    return logs[:3]
+    means = channels.mean(axis=(1, 2)) + np.float32(1e-12)
+    logs = channels * (1 / means)[:, None, None]
+    logs += SHADOW_FLOOR
+    np.log(logs, out=logs)
+    weights = LUMA_WEIGHTS * np.minimum(1, means / (DARK_CHANNEL * means.max())) ** 2
+    _mix_opponents(logs.reshape(3, -1), weights / weights.sum())
+    return logs
 
 
 def blur(planes: Floats, spacing: int = 1) -> Floats:
-    """(planes, H, W) through the filter (1, 4, 6, 4, 1) / 16 with taps `spacing` apart, mirrored at borders."""
+    """Each plane through the filter (1, 4, 6, 4, 1) / 16 with taps `spacing` apart, mirrored at borders."""
     result = np.empty_like(planes)
     _blur(planes, spacing, result)
     return result
@@ -50,16 +51,13 @@ def halve(planes: Floats) -> Floats:
 
 
 @fused_kernel
-def _relative_planes(channels: Array, means: Array, result: Array) -> None:
-    floor, tiny = np.float32(SHADOW_FLOOR), np.float32(1e-12)
-    red, green, blue = LUMA_WEIGHTS[0], LUMA_WEIGHTS[1], LUMA_WEIGHTS[2]
-    gain = np.float32(1) / (red * means[0] + green * means[1] + blue * means[2] + tiny)
-    for i in range(result.shape[1]):
-        result[0, i] = (red * channels[0, i] + green * channels[1, i] + blue * channels[2, i]) * gain + floor
-    for p in range(3):
-        gain = np.float32(1) / (means[p] + tiny)
-        for i in range(result.shape[1]):
-            result[p + 1, i] = channels[p, i] * gain + floor
+def _mix_opponents(logs: Array, weights: Array) -> None:
+    to_red, to_green, to_blue = weights[0], weights[1], weights[2]
+    for i in range(logs.shape[1]):
+        red, green, blue = logs[0, i], logs[1, i], logs[2, i]
+        logs[0, i] = to_red * red + to_green * green + to_blue * blue
+        logs[1, i] = red - green
+        logs[2, i] = np.float32(0.5) * (red + green) - blue
 
 
 @fused_kernel

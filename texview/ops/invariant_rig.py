@@ -64,7 +64,7 @@ def derivative_moments(octaves: Sequence[Floats]) -> Floats:
 
 @fused_kernel
 def _slice_colors(colors: Array, ranks: Array, tones: Array, levels: Array, tints: Array) -> None:
-    """Sorts only into fine bins. Each holds its count, the sum of its key and, for luma, those of the tints."""
+    """Sorts only into fine bins. Each holds a count, a sum and, for luma, the tints' sums and squares."""
     count = colors.shape[1]
     for p in range(3):
         low = high = colors[p, 0]
