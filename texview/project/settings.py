@@ -73,6 +73,9 @@ class Settings(Mapping[str, Any]):
     def __len__(self) -> int:
         return len(self._values)
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Settings) and self._values == other._values
+
     def __repr__(self) -> str:
         return f"Settings({', '.join(f'{name}={value!r}' for name, value in self.non_default().items())})"
 
@@ -84,10 +87,10 @@ class Settings(Mapping[str, Any]):
         return settings
 
     def non_default(self) -> dict[str, Any]:
-        return {name: value for name, value in self.items() if value != PARAMETERS[name].default}
+        return {name: value for name, value in self._values.items() if value != PARAMETERS[name].default}
 
     def pick(self, *names: str) -> tuple[Any, ...]:
-        return tuple(self[name] for name in names)
+        return tuple(map(self._values.__getitem__, names))
 
     @property
     def method(self) -> Method:
