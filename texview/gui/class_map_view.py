@@ -82,7 +82,7 @@ def _painted(result: ClassMap) -> tuple[ClassMap, Frame]:
         for size, cells in zip(photo.shape[:2], result.cells.shape, strict=True)
     )
     blended = 0.55 * tints[rows][:, columns] + 0.45 * photo.mean(axis=2, keepdims=True, dtype=np.float32)
-    return result, Frame((blended.astype(np.uint8),), result.covered)
+    return result, Frame((np.ascontiguousarray(blended, np.uint8),), result.covered)
 
 
 class ClassMapView(View):

@@ -149,7 +149,7 @@ class CurvePlot(Plot):
         span = high - low or abs(high) or 1
         (left, right), (bottom, top) = axes.box.viewRange()
         margin = 0.03 * (xs[1] - xs[0] or 1) * (curves.style == "points" or xs[0] == xs[1])
-        if not np.allclose((left, right), (xs[0] - margin, xs[1] + margin)):
+        if abs(left - xs[0] + margin) + abs(right - xs[1] - margin) > 1e-6 * (right - left):
             axes.box.setXRange(xs[0] - margin, xs[1] + margin, padding=0)
         # A range that still suits is kept, so that the curve moves during a drag and the axis does not.
         if not (

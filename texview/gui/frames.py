@@ -8,7 +8,7 @@ import numpy as np
 import PIL.Image
 import pyqtgraph as pg
 from numpy.typing import NDArray
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QColor, QImage
 
 from texview.datasets.depth import to_uint8
 from texview.datasets.model import Rect
@@ -27,8 +27,18 @@ class Frame:
     rect: Rect
     colors: NDArray[np.uint8] | None = None
 
-    def picture(self) -> QImage:
-        return to_qimage(self.levels[0] if self.colors is None else self.colors[self.levels[0]])
+    def picture(self, level: int = 0) -> QImage:
+        """Shares the frame's memory, so it must not outlive it."""
+        picture = _wrap(self.levels[level])
+        if self.colors is not None:
+            picture.reinterpretAsFormat(QImage.Format.Format_Indexed8)
+            picture.setColorTable(_packed(self.colors.tobytes(), self.colors.shape[1]))
+        return picture
+
+
+@cache
+def _packed(colors: bytes, depth: int) -> list[int]:
+    return [QColor(*colors[start : start + depth]).rgba() for start in range(0, len(colors), depth)]
 
 
 @cache
@@ -72,13 +82,12 @@ def mask_frame(mask: NDArray[np.bool_], rect: Rect, off: tuple[int, ...], on: tu
     return Frame((np.ascontiguousarray(mask).view(np.uint8),), rect, np.array([off, *[on] * 255], np.uint8))
 
 
+def _wrap(pixels: Image) -> QImage:
+    kind = QImage.Format.Format_Grayscale8 if pixels.ndim == 2 else QImage.Format.Format_RGB888
+    return QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels[0].size, kind)
+
+
 def to_qimage(pixels: Image) -> QImage:
-    """A copy of 8-bit gray, RGB or RGBA."""
-    formats = {
-        1: QImage.Format.Format_Grayscale8,
-        3: QImage.Format.Format_RGB888,
-        4: QImage.Format.Format_RGBA8888,
-    }
-    pixels = np.ascontiguousarray(np.atleast_3d(pixels))
-    height, width, depth = pixels.shape
-    return QImage(pixels.data, width, height, width * depth, formats[depth]).copy()
+    """A copy of 8-bit gray or RGB."""
+    pixels = np.ascontiguousarray(pixels)
+    return _wrap(pixels).copy()

@@ -3,11 +3,10 @@
 import math
 from typing import Any
 
-import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPainterPath
-from PySide6.QtWidgets import QGraphicsPathItem, QWidget
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem, QWidget
 
 from texview.datasets.model import Rect
 from texview.gui.frames import Frame
@@ -16,44 +15,36 @@ from texview.gui.session import Session
 from texview.gui.widgets import action, column, holder
 
 
-class Layer(pg.ImageItem):  # type: ignore[misc]
-    """Shows the level of a frame that suits the zoom."""
+class Layer(QGraphicsItem):
+    """Paints the level of a frame that suits the zoom. Unlike pyqtgraph's ImageItem, it converts nothing."""
 
     def __init__(self, box: Any, depth: int) -> None:
-        super().__init__(axisOrder="row-major")
+        super().__init__()
         self.frame: Frame | None = None
-        self._level: object = None
-        self._box, self._smooth = box, False
+        self._bounds = QRectF()
         self.setZValue(depth)
+        self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
         box.addItem(self, ignoreBounds=True)
-        box.sigRangeChanged.connect(self._pick_level)
 
     def show_frame(self, frame: Frame | None) -> None:
-        self.frame = frame
-        self.setVisible(frame is not None)
-        self._pick_level()
+        if frame is not self.frame:
+            if frame and QRectF(*frame.rect) != self._bounds:
+                self.prepareGeometryChange()
+                self._bounds = QRectF(*frame.rect)
+            self.frame = frame
+            self.update()
 
-    def _pick_level(self) -> None:
+    def boundingRect(self) -> QRectF:
+        return self._bounds
+
+    def paint(self, painter: QPainter, option: object, widget: object = None) -> None:
         if frame := self.frame:
-            shrink = (
-                self._box.viewRect().width()
-                / max(self._box.width(), 1)
-                * frame.levels[0].shape[1]
-                / frame.rect.width
+            shrink = frame.levels[0].shape[1] / max(1, frame.rect.width * painter.deviceTransform().m11())
+            level = min(int(math.log2(max(shrink, 1))), len(frame.levels) - 1)
+            painter.setRenderHint(
+                QPainter.RenderHint.SmoothPixmapTransform, shrink > 1 and frame.colors is None
             )
-            view = self.getViewWidget()
-            shrink /= view.devicePixelRatioF() if view else 1
-            level = frame.levels[int(np.clip(math.log2(max(shrink, 1)), 0, len(frame.levels) - 1))]
-            self._smooth = shrink > 1 and frame.colors is None
-            if level is not self._level:
-                self._level = level
-                self.setImage(
-                    level, autoLevels=False, levels=None, lut=frame.colors, rect=QRectF(*frame.rect)
-                )
-
-    def paint(self, painter: QPainter, *arguments: object) -> None:
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, self._smooth)
-        super().paint(painter, *arguments)
+            painter.drawImage(self._bounds, frame.picture(level))
 
 
 class Outline:

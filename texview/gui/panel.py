@@ -75,7 +75,7 @@ class Panel(QFrame):
         session.appearance.changed.connect(self.restyle)
 
     def restyle(self) -> None:
-        self.content.update()
+        QWidget.update(self.content)  # Item views have an `update` of their own.
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Resize, QEvent.Type.Move):
