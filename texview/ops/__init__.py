@@ -9,7 +9,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from texview.ops import (  # noqa: F401
+    from texview.ops import (
         color,
         color_histograms,
         contrast,
@@ -22,6 +22,20 @@ if TYPE_CHECKING:
         variogram,
         warm_up,
     )
+
+    __all__ = [
+        "color",
+        "color_histograms",
+        "contrast",
+        "distances",
+        "granulometry",
+        "lbp",
+        "measures",
+        "normalization",
+        "relight",
+        "variogram",
+        "warm_up",
+    ]
 else:
 
     def __getattr__(name: str) -> ModuleType:

@@ -12,6 +12,8 @@ def is_compiling() -> bool:
 @cache
 def watch_compiler() -> None:
     """Start to keep track. This imports Numba, so call it off the interface thread."""
+    # The package first: two threads that enter it by different modules can deadlock on its import locks.
+    import numba  # noqa: F401
     from numba.core import event
 
     class Listener(event.Listener):

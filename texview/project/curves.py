@@ -102,7 +102,7 @@ def granulometry_curves(image: Image, settings: Settings) -> Curves:
         as_volumes(Patch(image), space, settings), element, settings["max_size"]
     )
     values = values.reshape(len(names), -1, values.shape[-1])
-    x: Floats = np.asarray(ops.granulometry.granulometry_sizes(settings["max_size"]), float)
+    x: Floats = np.asarray(ops.granulometry.granulometry_sizes(settings["max_size"]), np.float64)
     shown: Floats = values
     if settings["derivative"]:
         x, shown = ops.measures.size_distribution(values, x)
