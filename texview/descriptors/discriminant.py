@@ -72,7 +72,8 @@ class Discriminant:
             (features[:, number] - own) * (weight / len(own)) ** 0.5
             for number, weight in enumerate(self.copy_weights, 1)
         ]
-        attention, merit = np.ones(len(own)), np.ones(own.shape[1])
+        attention: Floats = np.ones(len(own))
+        merit = np.ones(own.shape[1])
         if self.focused:
             # The mistakes are among look-alike classes, so the way those vary is what most needs ignoring.
             variances = sum((changes**2).sum(axis=0) for changes in (within, *altered)) + self.least_variance

@@ -27,7 +27,7 @@ def opponent_planes(channels: Floats) -> Floats:
     No gain of a channel changes them, until it is so dark that it is faded out of luma as noise.
     """
     means = channels.mean(axis=(1, 2)) + np.float32(1e-12)
-    logs = channels * (1 / means)[:, None, None]
+    logs: Floats = channels * (1 / means)[:, None, None]
     logs += SHADOW_FLOOR
     np.log(logs, out=logs)
     weights = LUMA_WEIGHTS * np.minimum(1, means / (DARK_CHANNEL * means.max())) ** 2
