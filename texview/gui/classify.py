@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -24,7 +23,7 @@ from texview.gui.table_panel import row_table
 from texview.gui.thumbnails import Picture, Thumbnails
 from texview.gui.view import Workspace
 from texview.gui.widgets import action, button, column, holder, label, row, set_text, splitter
-from texview.learn.classifier import Prediction
+from texview.learn.classifier import Classifier, Prediction, merged_result
 from texview.learn.store import FeatureStore
 from texview.project import editing, snippets
 from texview.project.archive import is_project_file
@@ -61,6 +60,7 @@ class Classify(Workspace):
             self.view.setColumnWidth(number, width)
         self.results, self.evidence = _Results(session, "Results", self.view), Evidence(thumbnails)
         self.trained, self.problem = label(shrinks=True), label(role="warning", wrap=True)
+        self._caveats: list[str] = []
         self.lane = Lane(session.runner, "Classifying")
         self.lane.shows_own_problems = True
         self.lane.state_changed.connect(self._follow_lane)
@@ -175,12 +175,17 @@ class Classify(Workspace):
             earlier = self._predictions
             # Those that wait come first; the rest are judged again from their stored features.
             sources = sorted(filter(_is_image, queries), key=lambda source: source in earlier)
+
+            def classify(hand_over: Callable[[tuple[Source, Prediction | Skipped]], None]) -> list[str]:
+                classifier = project.classifier()
+                classifier.classify_all(sources, earlier, lambda *pair: hand_over(pair))
+                return _caveats(classifier)
+
+            self._caveats = []
             self.lane.stream(
-                lambda hand_over: project.classifier().classify_all(
-                    sources, earlier, lambda *pair: hand_over(pair)
-                ),
+                classify,
                 partial(self._take, project.store),
-                partial(self._finished, len(earlier) < len(sources) and None in queries.values()),
+                partial(self._finished, None in queries.values()),
             )
         self._follow_lane()
 
@@ -190,7 +195,10 @@ class Classify(Workspace):
 
     def _follow_lane(self) -> None:
         queries, problem = self.session.project.queries, self.lane.problem
-        set_text(self.problem, f"{problem} Any labels below are from before." if problem else "")
+        set_text(
+            self.problem,
+            f"{problem} Any labels below are from before." if problem else " ".join(self._caveats),
+        )
         self.resume.setVisible(not self.lane.busy and (problem is not None or None in queries.values()))
         for each in self._with_results:
             each.setEnabled(bool(queries))
@@ -209,7 +217,8 @@ class Classify(Workspace):
             is_work = any(_differs(before[source], result) for source, result in changed.items())
             self.session.update_project(is_work, queries={**before, **changed})
 
-    def _finished(self, were_new: bool) -> None:
+    def _finished(self, were_new: bool, caveats: list[str]) -> None:
+        self._caveats = caveats
         if were_new and self.view.horizontalHeader().sortIndicatorSection() in (-1, CONFIDENCE):
             untouched = self.view.currentIndex().row() <= 0
             self.model.show_queries(self.session.project.queries)
@@ -301,16 +310,13 @@ def _is_image(source: Source) -> bool:
     return is_image_name(source.name)
 
 
-def merged_result(before: Result, arrived: Prediction | Skipped) -> Prediction | Skipped:
-    """A check that the user made stands, unless the file's pixels have changed."""
-    if not isinstance(before, Prediction):
-        return arrived
-    if isinstance(arrived, Skipped):
-        return before if before.confirmed else arrived
-    same = (
-        arrived.scan.digest == before.scan.digest or arrived.scan.stamp.checksum == before.scan.stamp.checksum
-    )
-    return replace(arrived, confirmed=before.confirmed if same else None)
+def _caveats(classifier: Classifier) -> list[str]:
+    caveats = [classifier.calibration.caveat] if classifier.calibration.caveat else []
+    if unused := classifier.table.skipped:
+        caveats.append(
+            f"{len(unused):,} training images were left out, such as {unused[0].path}: {unused[0].reason}"
+        )
+    return caveats
 
 
 def _tally(results: list[Result]) -> str:

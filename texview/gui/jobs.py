@@ -168,13 +168,13 @@ class Lane(QObject):
 
     def stream(
         self,
-        work: Callable[[Callable[[Item], None]], object],
+        work: Callable[[Callable[[Item], None]], Result],
         on_items: Callable[[list[Item]], object],
-        on_done: Callable[[], object] = lambda: None,
+        on_done: Callable[[Result], object] = lambda _: None,
     ) -> None:
         """`work` gets a function to hand items to; `on_items` gets them in batches."""
         items: deque[Item] = deque()
-        self._add(_Job(lambda: work(items.append), lambda _: on_done(), items=items, on_items=on_items))
+        self._add(_Job(lambda: work(items.append), on_done, items=items, on_items=on_items))
 
     def deliver_items(self) -> None:
         if self._running:

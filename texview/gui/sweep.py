@@ -169,7 +169,7 @@ class SweepView(Study):
         return Grid(titles[0], titles[1], names[0], names[1], cells, lambda: trials_table(trials))
 
     def _adopt(self, trial: studies.Trial | None) -> None:
-        if trial:
+        if trial and trial.evaluation:
             self.session.set(**trial.method.values)
             self.session.said.emit(f"Now using {trial.method.descriptor.name} with {trial}")
 

@@ -57,6 +57,21 @@ def training_samples(texture_set: TextureSet) -> list[Sample]:
     return [sample for sample in texture_set.samples if sample.split != "test"]
 
 
+def other_photos(texture_set: TextureSet, samples: Sequence[Sample], source: Source) -> list[Sample]:
+    """`samples` less the photo of `source`, any part of it, and its copies."""
+    whole = replace(source, region=None)
+    scans = texture_set.scans
+    digests = set()
+    for each in {source, whole}:
+        with suppress(TexviewError):  # A photo with no usable tile has no copy in the set.
+            digests.add((scans.get(each) or cut_query(texture_set, each)[0]).digest)
+    return [
+        sample
+        for sample in samples
+        if replace(sample.source, region=None) != whole and scans[sample.source].digest not in digests
+    ]
+
+
 @dataclass(frozen=True, eq=False)
 class Classifier:
     method: Method
@@ -94,18 +109,8 @@ class Classifier:
         return self.table.texture_set
 
     def without(self, source: Source) -> "Classifier":
-        """This classifier as if it had never seen the photo of `source`, any part of it, or a copy."""
-        whole = replace(source, region=None)
-        scans = self.texture_set.scans
-        digests = set()
-        for each in {source, whole}:
-            with suppress(TexviewError):  # A photo with no usable tile has no copy in the set.
-                digests.add((scans.get(each) or cut_query(self.texture_set, each)[0]).digest)
-        others = [
-            sample
-            for sample in self.table.samples
-            if replace(sample.source, region=None) != whole and scans[sample.source].digest not in digests
-        ]
+        """This classifier as if it had never seen the photo of `source`."""
+        others = other_photos(self.texture_set, self.table.samples, source)
         if len(others) == len(self.table.samples):
             return self
         retrained = Classifier.uncalibrated(self.texture_set, self.method, self.store, others)

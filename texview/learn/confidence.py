@@ -116,16 +116,19 @@ def _most_honest_plan(table: FeatureTable, method: Method) -> Plan | None:
 
 
 def _fit_logistic(margins: Floats, right: np.ndarray) -> tuple[float, float]:
-    from sklearn.linear_model import LogisticRegression
-
+    """The slope and intercept, by Newton's method: importing scikit-learn takes longer than classifying."""
     # Imagined results keep a set with no mistakes from certainty: even odds at a tie, and half a mistake
     # and half a success at a typical margin.
     typical = float(np.median(margins))
-    inputs = np.array([*margins, 0, 0, typical, typical])[:, None]
+    inputs = np.column_stack([[*margins, 0, 0, typical, typical], np.ones(len(margins) + 4)])
     outcomes = np.array([*right, True, False, True, False])
     weights = np.array([*np.ones(len(right)), 1, 1, 0.5, 0.5])
-    model = LogisticRegression(C=100).fit(inputs, outcomes, sample_weight=weights)
-    if model.coef_[0, 0] <= 0:
+    ridge, fitted = np.diag([0.01, 0]), np.zeros(2)
+    for _ in range(50):
+        chances = (1 + np.tanh(inputs @ fitted / 2)) / 2
+        curvature = (inputs.T * weights * chances * (1 - chances)) @ inputs + ridge
+        fitted += np.linalg.solve(curvature, inputs.T @ (weights * (outcomes - chances)) - ridge @ fitted)
+    if fitted[0] <= 0:
         share = np.average(outcomes, weights=weights)
         return 0.0, math.log(share / (1 - share))
-    return float(model.coef_[0, 0]), float(model.intercept_[0])
+    return float(fitted[0]), float(fitted[1])

@@ -7,7 +7,7 @@ import numpy as np
 from texview import ops
 from texview.datasets.model import Source, TextureSet
 from texview.datasets.tiles import cut_query
-from texview.learn.classifier import Classifier, training_samples
+from texview.learn.classifier import Classifier, other_photos, training_samples
 from texview.learn.features import describe_tiles
 from texview.learn.method import Method
 from texview.learn.store import FeatureStore
@@ -28,8 +28,8 @@ class DriftGauge:
     """One image against one set, ready to be measured under many lights. It is never its own neighbor."""
 
     def __init__(self, texture_set: TextureSet, method: Method, store: FeatureStore, source: Source) -> None:
-        trained = Classifier.uncalibrated(texture_set, method, store, training_samples(texture_set))
-        self._classifier = trained.without(source)
+        others = other_photos(texture_set, training_samples(texture_set), source)
+        self._classifier = Classifier.uncalibrated(texture_set, method, store, others)
         self._tiles = cut_query(texture_set, source)[1]
         self._original = describe_tiles(self._tiles, method.recipe)
         self._label = self._label_of(self._original)

@@ -35,16 +35,15 @@ class Sorted:
 
 
 def copy_into_classes(predictions: Sequence[Prediction], folder: Path) -> Sorted:
-    """Never overwrites: a name in use gets a number. Unfamiliar photos that nobody checked go apart."""
+    """Never overwrites: a name in use gets a number. Unfamiliar photos that nobody checked are sorted apart."""
     names = _folder_names(sorted({prediction.final_label for prediction in predictions}))
     copied, failed = 0, []
     for done, prediction in enumerate(predictions):
         report("Copying", done, len(predictions))
         doubtful = prediction.unfamiliar and not prediction.confirmed
+        parent = folder / UNFAMILIAR_FOLDER if doubtful else folder
         try:
-            copied += _copy(
-                prediction.source, folder / (UNFAMILIAR_FOLDER if doubtful else names[prediction.final_label])
-            )
+            copied += _copy(prediction.source, parent / names[prediction.final_label])
         except (OSError, TexviewError) as error:
             failed.append(Skipped(str(prediction.source), getattr(error, "strerror", None) or str(error)))
     return Sorted(copied, len(predictions) - copied - len(failed), tuple(failed))
