@@ -69,7 +69,7 @@ def test_a_failure_shows_its_cause_and_the_next_run_works(window, scores):
     window.session.set(descriptor="variogram-l", max_lag=300)
     settle(window)
     assert "max_lag" in scores.matrix.message
-    assert scores.headline.text() == "–"
+    assert scores.headline.text() == "No score"
     window.session.set(max_lag=10)
     settle(window)
     assert not scores.matrix.message
@@ -81,7 +81,7 @@ def test_cancel_leaves_no_old_score_and_the_run_can_start_again(window, scores):
     window.status.show_activity()
     driver.press(window.status, "Cancel")
     settle(window)
-    assert (scores.headline.text(), scores.matrix.message) == ("–", "Canceled.")
+    assert (scores.headline.text(), scores.matrix.message) == ("No score", "Canceled.")
     driver.press(scores, "Run again")
     settle(window)
     assert "granulometry-l" in scores.details.text()

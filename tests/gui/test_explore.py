@@ -4,7 +4,8 @@ import numpy as np
 import PIL.Image
 import pytest
 import tifffile
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QCoreApplication, QPoint, QPointF, Qt
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtTest import QTest
 
@@ -245,7 +246,10 @@ def test_every_panel_exports_in_each_of_its_formats(window, tmp_path, image):
     figure = texview.read_image(tmp_path / "Variogram.png")
     assert figure.shape[1] >= 2000
     assert np.median(figure) == 255
-    assert "semivariance" in (tmp_path / "Variogram.svg").read_text(encoding="utf-8")
+    assert (np.abs(figure.astype(int) - (0, 114, 178)).max(axis=2) < 10).mean() > 0.002  # No hairline.
+    drawing = (tmp_path / "Variogram.svg").read_text(encoding="utf-8")
+    assert "semivariance" in drawing
+    assert "non-scaling-stroke" not in drawing  # Many programs ignore it, and then draw ribbons.
     np.testing.assert_array_equal(
         tifffile.imread(tmp_path / "Color contrast, W = 5.tif"), texview.color_contrast_map(image)
     )
@@ -258,3 +262,23 @@ def test_axis_numbers_stay_true_after_a_change_of_theme(window):
     window.choose_theme("dark")
     axis = window.explore.curves.plots["contrast"].axes.item.getAxis("bottom")
     assert axis.tickStrings([0.1], axis.scale * axis.autoSIPrefixScale, 0.1) == ["0.1"]
+
+
+def test_the_wheel_leaves_an_unfocused_field_alone(window):
+    box, at = window.explore.contrast_form.controls["radius"], QPointF(5, 5)
+    box.clearFocus()
+    notch = QWheelEvent(
+        at,
+        at,
+        QPoint(),
+        QPoint(0, 120),
+        Qt.MouseButton.NoButton,
+        driver.PLAIN,
+        Qt.ScrollPhase.NoScrollPhase,
+        False,
+    )
+    QCoreApplication.sendEvent(box, notch)
+    assert window.session.settings["radius"] == 5
+    box.setFocus()
+    QCoreApplication.sendEvent(box, notch)
+    assert window.session.settings["radius"] == 6

@@ -110,6 +110,9 @@ def test_changing_the_tiles_is_shown(open_window, photos):
     settle(window)
     assert "tiles of 64 px" in editor.summary.text()
     assert {tile.x for scan in window.session.texture_set.scans.values() for tile in scan.tiles} == {0, 64}
+    editor.boxes["tile_size"].setFocus()
+    QTest.keyClick(editor.boxes["tile_size"], Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
+    assert "whole" in editor.summary.text()
 
 
 def test_results_are_checked_by_keyboard_and_join_the_training_set(open_window, photos, answers, tmp_path):

@@ -120,7 +120,7 @@ def test_a_name_that_is_not_utf_8_is_copied_and_exported(prediction, tmp_path):
 def test_unfamiliar_photos_go_apart_until_they_are_checked(prediction, tmp_path):
     doubtful = replace(prediction, unfamiliar=True)
     copy_into_classes([doubtful, replace(doubtful, confirmed="bars")], tmp_path / "sorted")
-    assert set(files_in(tmp_path / "sorted")) == {"_unfamiliar/bars/photo.png", "bars/photo.png"}
+    assert set(files_in(tmp_path / "sorted")) == {"_unfamiliar/dots/photo.png", "bars/photo.png"}
 
 
 def test_a_zip_member_is_copied_and_a_lost_file_is_reported(project, prediction, tmp_path):

@@ -2,6 +2,7 @@
 
 import gc
 import sys
+import time
 from pathlib import Path
 
 from PySide6.QtCore import QStandardPaths, QTimer
@@ -40,4 +41,7 @@ def _collect() -> None:
     if young > 20_000:  # Imports and compiling: lasting objects, too many to examine without a stall.
         gc.freeze()
     elif young > 500:
+        began = time.perf_counter()
         gc.collect(0 if middle < 10 else 2)
+        if time.perf_counter() - began > 0.01:  # What survived is a set or results, which hold no cycles.
+            gc.freeze()

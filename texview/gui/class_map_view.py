@@ -1,7 +1,10 @@
 """A mixed photo, tinted by class."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QCheckBox
 
 from texview.datasets.model import Source
 from texview.gui.frames import Frame, image_frame
@@ -92,12 +95,21 @@ class ClassMapView(View):
         self.pane = ClassMapPane(thumbnails)
         self._lane = Lane(self.session.runner, "Mapping classes")
         self.pane.watch(self._lane)
+        self.marks = QCheckBox("Mark unfamiliar")
+        self.marks.setToolTip("Off, every window gets its nearest class, however far that is")
+        self.marks.setChecked(True)
+        self.marks.toggled.connect(lambda: self.request_refresh())
+        self.pane.header.insertWidget(1, self.marks)
         self.setLayout(column(self.pane))
 
     def refresh(self) -> None:
         if source := self.source:
-            project = self.session.project
-            key = (project.texture_set, project.settings.method_key, source)
+            project, marks = self.session.project, self.marks.isChecked()
+
+            def work() -> tuple[ClassMap, Frame]:
+                result = class_map(project.classifier(), source)
+                return _painted(result if marks else replace(result, cells=result.guesses))
+
             self._lane.ensure(
-                key, lambda: _painted(class_map(project.classifier(), source)), self.pane.show_map
+                (project.texture_set, project.settings.method_key, source, marks), work, self.pane.show_map
             )

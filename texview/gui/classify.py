@@ -31,6 +31,10 @@ from texview.project.sorting import copy_into_classes
 from texview.project.tables import Table, result_record, results_table
 
 _INVITATION = "Drop the images or folders to classify here."
+_MANY_UNFAMILIAR = (
+    "Many images are unfamiliar, so trust the confidence less. If they show known classes under another "
+    "light or from another distance, check a few of each class and press Train on checked."
+)
 _MOST_PATHS_SPELLED = 20
 
 
@@ -160,10 +164,16 @@ class Classify(Workspace):
     def refresh(self) -> None:
         project = self.session.project
         queries = project.queries
-        self.trained.setText(f"Trained on {project.texture_set.name}")
+        trained = f"Trained on {project.texture_set.name}"
+        self.trained.setText(
+            trained if project.texture_set.samples else "Open or build a training set first."
+        )
         if queries is not self.model.queries:
             place = self.view.currentIndex().row()
+            reopened = not self.model.queries.keys() & queries.keys() and None not in queries.values()
             self.model.show_queries(queries)
+            if reopened:
+                self.view.sortByColumn(CONFIDENCE, Qt.SortOrder.AscendingOrder)
             if place >= 0 and not self.view.currentIndex().isValid():
                 self.view.selectRow(min(place, len(queries) - 1))
             self._show_current()
@@ -218,7 +228,11 @@ class Classify(Workspace):
             self.session.update_project(is_work, queries={**before, **changed})
 
     def _finished(self, were_new: bool, caveats: list[str]) -> None:
-        self._caveats = caveats
+        predictions = self._predictions.values()
+        many = sum(each.unfamiliar and not each.confirmed for each in predictions) > max(
+            4, len(predictions) / 3
+        )
+        self._caveats = caveats + [_MANY_UNFAMILIAR] * many
         if were_new and self.view.horizontalHeader().sortIndicatorSection() in (-1, CONFIDENCE):
             untouched = self.view.currentIndex().row() <= 0
             self.model.show_queries(self.session.project.queries)
@@ -271,6 +285,7 @@ class Classify(Workspace):
     def train_on_checked(self) -> None:
         if labels := {source: each.confirmed for source, each in self._predictions.items() if each.confirmed}:
             self.session.edit_set("Train on checked images", partial(editing.add_images, labels=labels))
+            self.session.said.emit(f"{len(labels):,} checked images join the training set.")
         else:
             self.session.fail("Accept or correct some images first. Only those join the training set.")
 

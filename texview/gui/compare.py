@@ -43,8 +43,7 @@ class DescriptorTable(Study):
         self.table.show_message(text)
 
     def draw(self) -> None:
-        changed = "".join(f", {name} = {value}" for name, value in self.call().parameters.items())
-        self.table.title.setText(f"Descriptors on {self.session.texture_set.name}{changed}")
+        self.table.title.setText(f"Descriptors on {self.session.texture_set.name}{self.changed_settings}")
         self.table.show_rows(*score_table(self.trials))
 
     def _adopt(self, number: int) -> None:

@@ -25,7 +25,7 @@ from texview.descriptors.registry import DESCRIPTORS, DescriptorName
 from texview.descriptors.spaces import SPACE_NAMES
 from texview.gui.session import Session
 from texview.gui.view import View
-from texview.gui.widgets import column, combo, holder, label, row, tooltip
+from texview.gui.widgets import column, combo, guard, holder, label, row, tooltip
 from texview.learn.method import METHOD_PARAMETERS
 from texview.project.settings import LIGHT_PARAMETERS, PARAMETERS, Settings
 
@@ -69,6 +69,7 @@ class NumberBox(QDoubleSpinBox):
         self.setSingleStep(1 if parameter.whole else 0.5 if 10 < span < 100 else min(0.01 * span, 0.01))
         self.setKeyboardTracking(False)
         self.setMinimumWidth(40)
+        guard(self)
         self.valueChanged.connect(lambda: on_change(self.number))
 
     @property
@@ -110,13 +111,15 @@ class _Marks(QWidget):
     def __init__(self, session: Session, marks: dict[str, float]) -> None:
         super().__init__()
         self._session, self._marks = session, marks
-        self.setFixedHeight(14)
-        self.setToolTip("The lights of Outex: horizon 2300 K, incandescent 2856 K, TL84 4000 K")
+        self.setFixedHeight(16)
+        self.setToolTip(
+            "The lights of Outex: horizon 2300 K, incandescent 2856 K, TL84 4000 K. 6500 K changes nothing."
+        )
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             font = painter.font()
-            font.setPixelSize(9)
+            font.setPixelSize(min(12, self._session.theme.px(9)))
             painter.setFont(font)
             painter.setPen(self._session.theme.muted)
             free = 0
@@ -127,7 +130,7 @@ class _Marks(QWidget):
                 )
                 painter.drawLine(x, 0, x, 3)
                 free = max(free, x - width // 2)
-                painter.drawText(free, 13, text)
+                painter.drawText(free, 15, text)
                 free += width + 3
 
 
@@ -145,6 +148,7 @@ def descriptor_box(on_pick: Callable[[str], object]) -> QComboBox:
         box.addItem(descriptor.name)
         box.setItemData(index, tooltip(descriptor.summary), Qt.ItemDataRole.ToolTipRole)
     box.activated.connect(lambda: on_pick(box.currentText()))
+    guard(box)
     line = box.lineEdit()
     assert line
     line.editingFinished.connect(lambda: on_pick(box.currentText()))
@@ -212,6 +216,7 @@ class Form(View):
     def _add_slider(self, parameter: Number, box: NumberBox, steps: list[float]) -> None:
         slider = self.sliders[parameter.name] = QSlider(Qt.Orientation.Horizontal)
         slider.setMaximum(len(steps) - 1)
+        guard(slider)
         slider.setToolTip(box.toolTip())
         slider.setAccessibleName(parameter.label)
         slider.setPageStep(max(1, len(steps) // 16))
@@ -227,7 +232,7 @@ class Form(View):
 
         self._showers[parameter.name] = show
         if parameter.name == "temperature":
-            marks = {str(kelvin): steps.index(kelvin) / (len(steps) - 1) for kelvin in _OUTEX_LIGHTS}
+            marks = {str(kelvin): steps.index(kelvin) / (len(steps) - 1) for kelvin in (*_OUTEX_LIGHTS, 6500)}
             lines = column(row(label("Temperature (K)"), None, box), slider, _Marks(self.session, marks))
             lines.setSpacing(0)
             self._layout.addRow(holder(lines))

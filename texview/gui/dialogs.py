@@ -11,24 +11,37 @@ from texview.datasets.images import IMAGE_SUFFIXES
 IMAGES = f"Images ({' '.join(f'*{suffix} *{suffix.upper()}' for suffix in sorted(IMAGE_SUFFIXES))})"
 
 
+_last_folder = [Path()]
+
+
+def _noted(name: str) -> Path:
+    _last_folder[0] = Path(name).parent
+    return Path(name)
+
+
 def ask_files(parent: QWidget, title: str, kinds: str) -> list[Path]:
     return [
-        Path(name) for name in QFileDialog.getOpenFileNames(parent, title, "", f"{kinds};;All files (*)")[0]
+        _noted(name)
+        for name in QFileDialog.getOpenFileNames(
+            parent, title, str(_last_folder[0]), f"{kinds};;All files (*)"
+        )[0]
     ]
 
 
 def ask_folder(parent: QWidget, title: str) -> Path | None:
-    name = QFileDialog.getExistingDirectory(parent, title)
-    return Path(name) if name else None
+    name = QFileDialog.getExistingDirectory(parent, title, str(_last_folder[0]))
+    return _noted(name) if name else None
 
 
 def ask_save_path(parent: QWidget, name: str, kinds: Mapping[str, str]) -> Path | None:
     """A path that ends in one of the suffixes that `kinds` names."""
     filters = {f"{text} (*{suffix})": suffix for suffix, text in kinds.items()}
-    chosen, kind = QFileDialog.getSaveFileName(parent, "Save", name, ";;".join(filters))
+    chosen, kind = QFileDialog.getSaveFileName(
+        parent, "Save", str(_last_folder[0] / name), ";;".join(filters)
+    )
     if not chosen or Path(chosen).suffix.lower() in kinds:
-        return Path(chosen) if chosen else None
-    path = Path(chosen + filters.get(kind, next(iter(kinds))))
+        return _noted(chosen) if chosen else None
+    path = _noted(chosen + filters.get(kind, next(iter(kinds))))
     buttons = QMessageBox.StandardButton
     replace = (
         not path.exists() or _ask(parent, f"Replace {path.name}?", buttons.Yes | buttons.No) == buttons.Yes

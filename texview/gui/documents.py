@@ -77,16 +77,17 @@ class Documents(QObject):
             if self.session.set_aside:
                 self.lesson_interrupted.emit()
                 self.session.take_back()
+            texture_set = project.texture_set
+            # First, or the workspace that is being left would start to work on the new set.
+            if not stay or texture_set.skipped:
+                self.session.workspace_wanted.emit("classify" if project.queries else "training")
             self.session.replace_project(
                 project if path else replace(project, settings=self.session.settings), path
             )
-            texture_set = project.texture_set
             self.session.said.emit(f"{texture_set.name}: {load_summary(texture_set)}")
             # Reopening a project decodes nothing.
             if texture_set.samples and not path:
                 self.session.open_image(texture_set.samples[0].source)
-            if not stay or texture_set.skipped:
-                self.session.workspace_wanted.emit("classify" if project.queries else "training")
 
         self.when_saved(adopt)
 
@@ -112,7 +113,7 @@ class Documents(QObject):
     def when_saved(self, then: Callable[[], object]) -> None:
         """Go on once the user has saved or given up any unsaved work."""
         state = self.session.own_state
-        answer = dialogs.ask_to_save(self._window, state.project.texture_set.name) if state.unsaved else False
+        answer = dialogs.ask_to_save(self._window, state.name) if state.unsaved else False
         if answer:
             self.save(then=then)
         elif answer is not None:

@@ -111,7 +111,7 @@ class DriftBars(Panel):
         painter.drawText(
             QRectF(area.left(), bottom, area.width(), pitch),
             align.AlignCenter,
-            "1 = as far as the nearest other class",
+            "1: nearest other class. Orange: new label",
         )
         for place, name in enumerate(self._names):
             line = QRectF(left, area.top() + place * pitch, area.right() - left, pitch)
@@ -131,7 +131,12 @@ class DriftBars(Panel):
                 inside = (
                     length + metrics.horizontalAdvance(text) + 6 > line.width() and length > line.width() / 2
                 )
+                if not inside:  # Over the dashed line, not struck through by it.
+                    behind = QRectF(left + length + 2, line.top(), metrics.horizontalAdvance(text) + 4, pitch)
+                    painter.fillRect(behind, theme.panel)
                 painter.setPen(theme.on_accent if inside else theme.text)
                 painter.drawText(
                     line.adjusted(4 if inside else length + 4, 0, 0, 0), align.AlignVCenter, text
                 )
+            else:
+                painter.drawText(line, align.AlignVCenter, "…")

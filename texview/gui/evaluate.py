@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QTabWidget
 from texview.gui.controls import Form, LightQuestion, method_form
 from texview.gui.gallery import NeighborGrid
 from texview.gui.heat_grid import Cell, Grid, HeatGrid
-from texview.gui.jobs import Lane
+from texview.gui.jobs import CANCELED, Lane
 from texview.gui.light_curve import LightCurve
 from texview.gui.panel import Panel
 from texview.gui.table_panel import TablePanel
@@ -58,7 +58,7 @@ class Scores(View):
     def __init__(self, thumbnails: Thumbnails) -> None:
         super().__init__(session := thumbnails.session)
         self.result: Evaluation | None = None
-        self.headline, self.details = label("–", "headline"), label(wrap=True)
+        self.headline, self.details = label(role="headline"), label(wrap=True)
         self.remarks = label(role="warning", wrap=True)
         self.again = button("Run again", "Start the evaluation again", self._restart, primary=True)
         self.matrix = HeatGrid(session, "Confusion matrix")
@@ -100,7 +100,7 @@ class Scores(View):
         self.request_refresh()
 
     def _follow_lane(self) -> None:
-        self.again.setVisible(self.lane.problem is not None)
+        self.again.setVisible(self.lane.problem == CANCELED)
         for each in (self.headline, self.details):
             each.setEnabled(not self.lane.busy)
         if self.lane.problem:
@@ -108,7 +108,7 @@ class Scores(View):
 
     def _clear(self, message: str) -> None:
         self.result = None
-        self.headline.setText("–")
+        self.headline.setText("No score")
         self.details.setText("")
         set_text(self.remarks, "")
         self.matrix.show_message(message)
@@ -120,10 +120,14 @@ class Scores(View):
         low, high = result.interval
         self.headline.setText(f"{result.accuracy:.1%}")
         lights = "".join(f"  ·  {light}: {share:.1%}" for light, share in result.accuracy_by_light.items())
+        lights *= not self.session.settings[
+            "relight"
+        ]  # Those are the lights of the photos, not the simulated one.
         self.details.setText(
             f"95% interval {low:.1%} to {high:.1%}, on {result.tested:,} images of "
             f"{self.session.texture_set.name}\n{result.setup}{lights}"
         )
+        self.matrix.about = f"{self.session.texture_set.name}: {result.accuracy:.1%} by {result.setup}"
         remarks = result.remarks
         if left_out := result.skipped[len(self.session.texture_set.skipped) :]:
             remarks.append(f"{len(left_out):,} left out, such as {left_out[0].path}: {left_out[0].reason}")

@@ -57,8 +57,11 @@ class Evidence(Panel):
             return
         self.prediction, source, texture_set = prediction, prediction.source, self.session.texture_set
         self.headline.setText(prediction.final_label)
-        self.details.setText(verdict_text(prediction))
-        self.neighbors.show_rows([(source, prediction.label, prediction.neighbors)])
+        corrected = f"Corrected by you from {prediction.label}. " * (
+            prediction.final_label != prediction.label
+        )
+        self.details.setText(corrected or verdict_text(prediction))
+        self.neighbors.show_rows([(source, prediction.final_label, prediction.neighbors)])
         self._compare_with(0)
         self.class_map.source = source
         self.class_map.request_refresh()

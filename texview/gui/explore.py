@@ -71,6 +71,18 @@ class Explore(Workspace):
             self.minvariance,
             label("Map", "section"),
             Form(session, "map", "sieve_size", "sieve_angle", "strip", "inspector", shown=_relevant),
+            label("Region", "section"),
+            button(
+                "Use all, or just the middle",
+                "Set the region to the whole image or its middle (Ctrl+R)",
+                self.panes.region.toggle,
+            ),
+            row(
+                button(
+                    "Classify", "Classify the region against the training set (Ctrl+K)", self.verdict.show
+                ),
+                button("Add to class…", "Add the region to the training set", self._add_to_class),
+            ),
             label("Curves", "section"),
             Form(session, "space", "element", "derivative"),
             row(
@@ -78,14 +90,6 @@ class Explore(Workspace):
                 self._unpin,
             ),
             self.pins,
-            label("Region", "section"),
-            button("Whole image or middle", "Switch the region (Ctrl+R)", self.panes.region.toggle),
-            row(
-                button(
-                    "Classify", "Classify the region against the training set (Ctrl+K)", self.verdict.show
-                ),
-                button("Add to class…", "Add the region to the training set", self._add_to_class),
-            ),
             more,
             more_form,
             None,
@@ -95,6 +99,7 @@ class Explore(Workspace):
         middle = column(self.notes, (self._splitter, 1))
         self.setLayout(row(self.browser, (middle, 1), sidebar, margin=6))
 
+        session.appearance.changed.connect(self.request_refresh)
         self.panes.drawn.connect(self.request_refresh)
         self.curves.drawn.connect(self._follow_measures)
         for kind in _HISTOGRAMS:
@@ -125,9 +130,11 @@ class Explore(Workspace):
             self._selecting.cancel()
             self._measuring.cancel()
             self.measures.setText(" ")
-            for kind in _HISTOGRAMS:
-                self.curves.plots[kind].select(None)
+            self.clear_selection()
         set_text(self.notes, " ".join(subject.remarks(state.region) + [GRAY_NOTE] * subject.gray))
+        for panel in (*self.curves.plots.values(), self.panes.strip, self.panes.inspector):
+            panel.about = self.panes.image.title.text()
+        self.curves.plots["contrast"].about = curves.pin_name(subject.name, settings)
         texture_map = self.panes.map.map
         if texture_map is None and not self.panes.mapping.problem:
             return  # Kernels compile one at a time, and the map should be first.
@@ -165,10 +172,19 @@ class Explore(Workspace):
                 self.measures.setText,
             )
 
+    def clear_selection(self) -> bool:
+        selected = [plot for plot in self.curves.plots.values() if plot.selection]
+        for plot in selected:
+            plot.select(None)
+        return bool(selected)
+
     def _select(self, kind: str) -> None:
         if self.curves.plots[kind].selection:
             for other in {*_HISTOGRAMS} - {kind}:
                 self.curves.plots[other].select(None)
+            self.session.said.emit(
+                "The selected pixels stay lit. Esc, or a click on the histogram, clears this."
+            )
         self._follow_selection()
 
     def _follow_selection(self) -> None:
@@ -229,4 +245,7 @@ def _measures_text(measures: "ops.measures.Measures", settings: Settings) -> str
         parts.append(f"Anisotropy {measures.anisotropy:.2f}")
     if measures.grain_size is not None:
         parts.append(f"Grain size {settings.length(measures.grain_size)}")
-    return "   ·   ".join(parts) or "The curves show no period, direction or grain size."
+    return (
+        "   ·   ".join(part.replace(" ", "\N{NO-BREAK SPACE}") for part in parts)
+        or "The curves show no period, direction or grain size."
+    )

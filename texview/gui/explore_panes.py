@@ -224,4 +224,4 @@ def _caption(subject: Subject, region: Rect, settings: Settings) -> str:
         size = f"{region.width} × {region.height} px"
     if region == subject.whole:
         return f"{size}. Drag a corner to pick a region."
-    return f"Region: {size} at {region.x}, {region.y}"
+    return f"Region: {size} at pixel {region.x}, {region.y}"

@@ -107,7 +107,7 @@ class HeatGrid(Panel):
         return _lay_out(self.grid, self.canvas.rect(), self.session.theme).rect(row, column)
 
     def figure_size(self) -> QSize:
-        return (self._smallest_size(PAPER) + QSize(24, 48)).expandedTo(QSize(800, 640))
+        return (self._smallest_size(PAPER) + QSize(24, 110)).expandedTo(QSize(800, 640))
 
     def table(self) -> Table:
         assert self.grid

@@ -115,9 +115,9 @@ def _paint_contrast(painter: QPainter, square: QRectF, words: QRect, theme: Them
         painter.drawRect(QRectF(square.center().x() - cell / 2, square.center().y() - cell / 2, cell, cell))
     line = painter.fontMetrics().height() + 3
     _write(painter, words, theme, f"{across}×{across} window")
-    for place, (name, color) in enumerate((("pixel", seen.color), ("mean", seen.mean_color)), 1):
-        painter.fillRect(words.left(), words.top() + place * line, 2 * line, line - 2, color)
-        _write(painter, words.adjusted(2 * line + 5, place * line, 0, 0), theme, name)
+    for place, (name, color) in enumerate((("pixel", seen.color), ("mean hue", seen.mean_color)), 1):
+        painter.fillRect(words.left(), words.top() + place * line, line + 9, line - 2, color)
+        _write(painter, words.adjusted(line + 13, place * line, 0, 0), theme, name)
     _write(
         painter,
         words.adjusted(0, 3 * line + 2, 0, 0),

@@ -16,6 +16,7 @@ from texview.ops.pool import Canceled, Progress, Task
 Result = TypeVar("Result")
 Item = TypeVar("Item")
 
+CANCELED = "Canceled."
 _NOTHING = object()
 
 
@@ -188,7 +189,7 @@ class Lane(QObject):
     def stop(self) -> None:
         """The user's Cancel: the same inputs do not start again by themselves."""
         self.deliver_items()
-        self._drop("Canceled.")
+        self._drop(CANCELED)
 
     def _drop(self, problem: str | None) -> None:
         if self.busy or problem != self.problem:

@@ -79,6 +79,7 @@ class LightCurve(Study):
         )
         span = LIGHT_RANGES[change]
         x_label = f"{span.label.lower()} of the test side" + (f" ({span.unit})" if span.unit else "")
+        self.plot.about = self.session.texture_set.name + self.changed_settings
         if series:
             self.plot.show_curves(
                 Curves("Accuracy under simulated light", x_label, "accuracy (%)", series, "points")

@@ -102,6 +102,11 @@ class LightLab(Workspace):
         key = (subject, region, settings.pick("normalize", "clip"))
         after = "" if settings["normalize"] == "none" else f", {settings['normalize']}"
         self.original.title.setText(f"Original{after}")
+        changes = ", ".join(
+            f"{name} {value:g}" for name, value in snippets.light_parameters(settings).items()
+        )
+        for panel in (self.bars, *self.curves.plots.values()):
+            panel.about = f"{subject.name}{after}; simulated light: {changes or 'unchanged'}"
         self._showing.ensure(
             key, lambda: image_frame(subject.tile(region, settings)), self.original.show_frame
         )

@@ -113,7 +113,12 @@ def _view(window: "MainWindow", menu: QMenu) -> None:
     )
     _add(menu, "&Pin the curves", session.pin_curves, "Ctrl+P")
     _add(menu, "Clear the pins", lambda: session.update(pins=()), "Ctrl+Shift+P")
-    _add(menu, "Switch the &region", lambda: window.explore.panes.region.toggle(), "Ctrl+R")
+    _add(
+        menu,
+        "Switch the &region between all and middle",
+        lambda: window.explore.panes.region.toggle(),
+        "Ctrl+R",
+    )
     _add(menu, "&Classify the open image", lambda: window.explore.verdict.show(), "Ctrl+K")
     menu.addSeparator()
     themes = menu.addMenu("&Theme")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pathvalidate import sanitize_filename
 from PySide6.QtCore import QBuffer, QEvent, QObject, QRect, QSize, Qt, QTimer
-from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QFrame, QMenu, QToolButton, QWidget
 
@@ -55,6 +55,8 @@ class Panel(QFrame):
         self.setObjectName("panel")
         self.session, self.content = session, content
         self.title = label(title, "title", shrinks=True)
+        self.about = ""
+        """What an exported figure says under its title, since the rest of the window is not there."""
         self.stale = False
         self._placeholder = ""
         self._lanes: list[Lane] = []
@@ -76,6 +78,15 @@ class Panel(QFrame):
 
     def restyle(self) -> None:
         QWidget.update(self.content)  # Item views have an `update` of their own.
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange) and self.isAncestorOf(
+            self.window().focusWidget()
+        ):
+            with QPainter(self) as painter:
+                painter.setPen(QPen(QColor(self.session.theme.accent), 2))
+                painter.drawRoundedRect(self.rect().adjusted(1, 1, -1, -1), 5, 5)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Resize, QEvent.Type.Move):
@@ -170,11 +181,15 @@ class Panel(QFrame):
             area = QRect(0, 0, size.width(), size.height())
             painter.fillRect(area, "white")
             painter.setPen(PAPER.text)
-            painter.setFont(PAPER.font(1.1, bold=True))
-            painter.drawText(
-                QRect(8, 4, size.width() - 16, 30), Qt.AlignmentFlag.AlignCenter, self.title.text()
-            )
-            self.paint_figure(painter, area.adjusted(8, 36, -12, -8), PAPER)
+            top, flags = 6, Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
+            for text, font in (
+                (self.title.text(), PAPER.font(1.1, bold=True)),
+                (self.about, PAPER.font(0.85)),
+            ):
+                if text:
+                    painter.setFont(font)
+                    top = painter.drawText(area.adjusted(8, top, -8, 0), flags, text).bottom() + 2
+            self.paint_figure(painter, area.adjusted(8, top + 6, -12, -8), PAPER)
 
     def figure_size(self) -> QSize:
         return QSize(800, 540)

@@ -7,12 +7,12 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPainterPath, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QGraphicsItem, QWidget
 
 from texview.gui.panel import Panel
 from texview.gui.session import Session
-from texview.gui.theme import Theme
+from texview.gui.theme import PAPER, Theme
 from texview.gui.widgets import column, holder
 
 
@@ -33,7 +33,7 @@ def paint_legend(painter: QPainter | None, area: QRect, keys: Sequence[Key], the
     x, y = area.left(), area.top()
     for key in keys:
         sample = theme.px(10 if key.symbol or key.style == Qt.PenStyle.SolidLine else 20)
-        name = metrics.elidedText(key.name, Qt.TextElideMode.ElideMiddle, area.width() - sample - 6)
+        name = metrics.elidedText(key.name, Qt.TextElideMode.ElideRight, area.width() - sample - 6)
         width = sample + 3 + metrics.horizontalAdvance(name)
         if x + width > area.right() and x > area.left():
             x, y = area.left(), y + metrics.height()
@@ -106,7 +106,7 @@ class Axes(pg.PlotWidget):  # type: ignore[misc]
         self.setBackground(theme.panel)
         for side in ("left", "bottom"):
             axis = self.item.getAxis(side)
-            axis.setPen(theme.muted)
+            axis.setPen(theme.muted, cosmetic=theme is not PAPER)
             axis.setTextPen(theme.muted)
             axis.setStyle(tickFont=theme.font(0.85), maxTickLevel=1, maxTextLevel=1, tickLength=3)
             axis.label.setFont(theme.font(0.9))
@@ -154,8 +154,31 @@ class Plot(Panel):
         axes.scene().prepareForPaint()
         for item in axes.scene().items():
             item.setCacheMode(QGraphicsItem.CacheMode.NoCache)
-            if hasattr(item, "setExportMode"):
+            if isinstance(item, pg.PlotCurveItem) and item.isVisible():
+                _paint_curve(painter, item, QPointF(target.topLeft()), axes.box.sceneBoundingRect())
+                item.hide()
+            elif hasattr(item, "setExportMode"):
                 item.setExportMode(True, {"antialias": True, "painter": painter})
+        axes.setBackground(None)
+        axes.box.borderRect.hide()
         axes.scene().render(painter, QRectF(target), QRectF(0, 0, target.width(), target.height()))
         axes.close()
         axes.deleteLater()
+
+
+def _paint_curve(painter: QPainter, curve: Any, corner: QPointF, clip: QRectF) -> None:
+    """In page coordinates. pyqtgraph's pens keep a width in screen pixels, which files cannot express."""
+    to_page = curve.sceneTransform()
+    path, pen = to_page.map(curve.getPath()), QPen(curve.opts["pen"])
+    pen.setCosmetic(False)
+    pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+    painter.save()
+    painter.translate(corner)
+    painter.setClipRect(clip.adjusted(-2, -2, 2, 2))
+    if curve.opts["fillLevel"] is not None:
+        under, floor = QPainterPath(path), to_page.map(QPointF(0, 0)).y()
+        under.lineTo(path.currentPosition().x(), floor)
+        under.lineTo(path.pointAtPercent(0).x(), floor)
+        painter.fillPath(under, curve.opts["brush"])
+    painter.strokePath(path, pen)
+    painter.restore()

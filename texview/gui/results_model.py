@@ -75,7 +75,12 @@ class ResultsModel(QAbstractTableModel):
         source = self.sources[index.row()]
         result = self.queries[source]
         if role == Qt.ItemDataRole.DisplayRole:
-            return _texts(source, result)[index.column()]
+            trains = getattr(result, "confirmed", None) and source in self._session.texture_set.scans
+            return (
+                "✓ In the training set"
+                if trains and COLUMNS[index.column()] == "Status"
+                else _texts(source, result)[index.column()]
+            )
         if role == Qt.ItemDataRole.ToolTipRole:
             return tooltip(f"{source}\n{_status(result)}".strip())
         doubtful = isinstance(result, Skipped) or (result and result.unfamiliar and not result.confirmed)

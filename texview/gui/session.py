@@ -37,6 +37,10 @@ class State:
     pins: tuple[curves.Pin, ...] = ()
 
     @property
+    def name(self) -> str:
+        return self.path.name if self.path else self.project.texture_set.name
+
+    @property
     def unsaved(self) -> bool:
         return self.edits != self.saved_edits
 

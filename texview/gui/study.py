@@ -10,6 +10,7 @@ from texview.gui.widgets import button, label, set_text
 from texview.learn.studies import Trial
 from texview.project.project import Project
 from texview.project.score_table import study_remarks
+from texview.project.settings import PARAMETERS
 from texview.project.snippets import Call
 
 
@@ -41,6 +42,16 @@ class Study(View):
             raise TexviewError("Run it first, so that there is a result to reproduce.")
         return self._call
 
+    @property
+    def changed_settings(self) -> str:
+        """For a title: the settings that the study ran with, where they are not the defaults."""
+        given = {
+            name: value
+            for name, value in self.call().parameters.items()
+            if name not in ("descriptor", *self.call().vary)
+        }
+        return "".join(f", {PARAMETERS[name].label} {value}" for name, value in given.items())
+
     def refresh(self) -> None:
         if (texture_set := self.session.texture_set) is not self._texture_set:
             self._texture_set, self._call = texture_set, None
@@ -71,7 +82,7 @@ class Study(View):
         self.trials += trials
         errors = dict.fromkeys(trial.error for trial in self.trials if trial.error)
         set_text(
-            self.remarks, " ".join([*self.own_remarks(), *study_remarks(self.trials)[:3], *list(errors)[:1]])
+            self.remarks, "\n".join([*self.own_remarks(), *study_remarks(self.trials)[:3], *list(errors)[:1]])
         )
         self.draw()
 

@@ -119,11 +119,14 @@ class SweepView(Study):
             panel.show_message(text)
 
     def own_remarks(self) -> list[str]:
-        return [f"★ {best}. {studies.BEST_CELL_NOTE}"] if (best := studies.best(self.trials)) else []
+        return (
+            [f"★ {_in_words(best)}. {studies.BEST_CELL_NOTE}"] if (best := studies.best(self.trials)) else []
+        )
 
     def draw(self) -> None:
         vary = self.call().vary
         title = f"Accuracy (%) of {self.call().parameters['descriptor']} on {self.session.texture_set.name}"
+        title += self.changed_settings
         name, values = next(iter(vary.items()))
         self._on_curve = [trial for trial in self.trials if trial.evaluation]
         if len(vary) == 1 and all(isinstance(value, int | float) for value in values) and self._on_curve:
@@ -156,7 +159,7 @@ class SweepView(Study):
             color = QColor(*color_table("lbp")[level].tolist()) if trial.evaluation else QColor("gray")
             text = "–" if trial.accuracy is None else f"{100 * trial.accuracy:.1f}{' ★' * (trial is best)}"
             cells[row_number, column_number] = Cell(
-                text, f"{trial}\nClick to use these settings.", partial(_fixed, color)
+                text, f"{_in_words(trial)}\nClick to use these settings.", partial(_fixed, color)
             )
         titles = [*(METHOD_PARAMETERS[name].label for name in vary), ""]
         names = [
@@ -171,7 +174,12 @@ class SweepView(Study):
     def _adopt(self, trial: studies.Trial | None) -> None:
         if trial and trial.evaluation:
             self.session.set(**trial.method.values)
-            self.session.said.emit(f"Now using {trial.method.descriptor.name} with {trial}")
+            self.session.said.emit(f"Now using {trial.method.descriptor.name} with {_in_words(trial)}")
+
+
+def _in_words(trial: studies.Trial) -> str:
+    varied = ", ".join(f"{METHOD_PARAMETERS[name].label} = {value}" for name, value in trial.varied.items())
+    return f"{varied}: {trial.error or f'{trial.accuracy:.1%}'}"
 
 
 def _fixed(color: QColor, theme: object) -> QColor:

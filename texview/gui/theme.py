@@ -78,7 +78,14 @@ QFrame#panel > QToolButton:disabled {{ color: {t.border}; }}
 QCheckBox::indicator:unchecked, QRadioButton::indicator:unchecked {{ background: {t.panel};
     border: 1px solid {t.muted}; border-radius: 2px; }}
 QRadioButton::indicator:unchecked {{ border-radius: 6px; }}
+QSlider:focus {{ background: {t.border}; border-radius: 3px; }}
 QStatusBar::item {{ border: none; }}
+"""
+# Fusion outlines these in a shade of the window's color, which is lost on a dark one.
+_DARK_STYLE = """
+QCheckBox::indicator:checked, QRadioButton::indicator:checked {{ background: {t.accent};
+    border: 1px solid {t.text}; border-radius: 2px; }}
+QRadioButton::indicator:checked {{ border-radius: 6px; }}
 """
 
 
@@ -110,7 +117,9 @@ class Appearance(QObject):
     def style_sheet(self) -> str:
         theme = self.theme
         sizes = {"headline": theme.px(26), "lesson": theme.px(14), "small": theme.px(11)}
-        return f"* {{ font-size: {theme.px(12)}px; }}" + _STYLE.format(t=theme, **sizes)
+        return f"* {{ font-size: {theme.px(12)}px; }}" + (
+            _STYLE + _DARK_STYLE * (theme.text == DARK.text)
+        ).format(t=theme, **sizes)
 
 
 def _palette(theme: Theme) -> QPalette:

@@ -105,7 +105,7 @@ class Thumbnails(QObject):
                 metrics.height(),
             )
             shortened = metrics.elidedText(line, Qt.TextElideMode.ElideMiddle, place.width())
-            painter.drawText(place, Qt.AlignmentFlag.AlignCenter, shortened)
+            painter.drawText(place, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, shortened)
 
 
 def _load(texture_set: TextureSet, picture: Picture, scan: Scan | None) -> QImage:

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker, QTimer
 from PySide6.QtWidgets import QFormLayout, QSpinBox
 
+from texview.datasets.listing import counted
 from texview.datasets.model import Rect, Source, TextureSet, Tiling
 from texview.datasets.previews import decode_preview
 from texview.datasets.thumbnails import thumbnail
@@ -17,7 +18,7 @@ from texview.gui.image_pane import ImagePane, Outline
 from texview.gui.jobs import Lane
 from texview.gui.session import Session
 from texview.gui.view import View
-from texview.gui.widgets import column, label, row, tooltip
+from texview.gui.widgets import column, guard, label, row, tooltip
 from texview.project import editing
 from texview.project.set_options import TILING_PARAMETERS, tiling_from
 
@@ -55,10 +56,11 @@ class TilingEditor(View):
         for side, margin in zip(_SIDES, self.margins, strict=True):
             margin.setToolTip(f"Cut this much from the {side} of every photo, to lose a ruler or the table")
             margin.setKeyboardTracking(False)
+            guard(margin)
             margin.valueChanged.connect(self._edited)
         form.addRow("Crop left, right", row(*self.margins[0::2]))
         form.addRow("Crop top, bottom", row(*self.margins[1::2]))
-        self.setLayout(column(self.summary, self.preview, form))
+        self.setLayout(column(form, self.preview, self.summary))
         session.documents.state_changed.connect(self.request_refresh)
 
     def show_photo(self, source: Source) -> None:
@@ -108,7 +110,10 @@ class TilingEditor(View):
 
     def _draw(self, texture_set: TextureSet, source: Source, frame: Frame) -> None:
         scan = texture_set.scans[source]
-        self.preview.title.setText(f"{source.name}, {scan.width} × {scan.height}")
+        width, height = (side // (texture_set.tiling.shrink or 1) for side in scan.tiles[0][2:])
+        self.preview.title.setText(
+            f"{counted(len(scan.tiles), 'tile')} of {width} × {height} from {source.name}"
+        )
         self.preview.show_frame(frame)
         self._tiles.show_rects(*scan.tiles)
         self._outline_crop(texture_set.tiling)

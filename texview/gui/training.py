@@ -115,7 +115,7 @@ class Training(Workspace):
 
         self.problem, self.suite = box("problem", "The problem of this Outex suite"), box("suite", SUITE.help)
         self.paper = box("paper", PAPER.help)
-        for key, name in ((None, "by its name"), *SUITES.items()):
+        for key, name in ((None, "none, or as named"), *SUITES.items()):
             self.suite.addItem(name, key)
         for key, name in {None: "as listed", "cusano": "Cusano's", "hanbury": "Hanbury's"}.items():
             self.paper.addItem(name, key)
@@ -132,7 +132,8 @@ class Training(Workspace):
         self.name.setText(texture_set.name[:60])
         tests = sum(sample.split == "test" for sample in texture_set.samples)
         split = f"; {len(texture_set.samples) - tests:,} for training, {tests:,} for testing" if tests else ""
-        self.summary.setText(f"{load_summary(texture_set)}; {len(texture_set.classes)} classes{split}")
+        classes = f"{len(texture_set.classes)} class{'es' * (len(texture_set.classes) != 1)}"
+        self.summary.setText(f"{load_summary(texture_set)}; {classes}{split}")
         set_text(self.notes, "\n\n".join(texture_set.notes))
         self.classes.show_set(texture_set, self._wanted or self.classes.selected)
         self._wanted = None
@@ -237,5 +238,6 @@ class Training(Workspace):
 
 def _picture(sample: Sample) -> Picture:
     return Picture(
-        sample.source, f"{sample.label}\n{'test: ' * (sample.split == 'test')}{sample.source.name}"
+        sample.source,
+        f"{sample.label}\n{'test: ' * (sample.split == 'test')}{sample.source.name.rpartition('.')[0]}",
     )

@@ -1,6 +1,7 @@
 """The open image, classified against the training set."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from texview.gui.gallery import NeighborGrid
@@ -38,6 +39,14 @@ class VerdictDialog(View):
         self.grid.opened.connect(lambda picture: self.session.open_image(picture.source))
         action(self, "Close", self.close, "Esc")
         self.setLayout(column(self.headline, self.details, (self.panel, 1), margin=10))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not self.testAttribute(Qt.WidgetAttribute.WA_Moved) and (parent := self.parentWidget()):
+            # Over the plots, which leaves the image and its region in reach.
+            self.move(
+                parent.mapToGlobal(parent.rect().bottomRight()) - self.rect().bottomRight() - QPoint(260, 30)
+            )
+        super().showEvent(event)
 
     def refresh(self) -> None:
         project, state = self.session.project, self.session.state

@@ -64,6 +64,10 @@ class Workspace(View):
         """The command and the Python that reproduce what is on screen."""
         raise TexviewError("There is no result here to reproduce.")
 
+    def clear_selection(self) -> bool:
+        """What Esc does here. False if there was nothing to clear."""
+        return False
+
     def take_drop(self, paths: list[Path]) -> bool:
         """False leaves the files to be opened as the File menu would."""
         return False

@@ -4,8 +4,8 @@ import html
 from collections.abc import Callable
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -24,6 +24,9 @@ from PySide6.QtWidgets import (
 Box = TypeVar("Box", bound=QBoxLayout)
 Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 """Something to lay out, with its stretch if it has one. None is stretchy space."""
+
+
+_HISTORY = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
 
 
 def tooltip(text: str) -> str:
@@ -63,8 +66,28 @@ def button(text: str, tip: str, on_click: Callable[[], object], primary: bool = 
     return widget
 
 
+class _FieldGuard(QObject):
+    def eventFilter(self, field: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Wheel and isinstance(field, QWidget) and not field.hasFocus():
+            event.ignore()
+            return True
+        # A field would take Ctrl+Z for its own text, and the edit that it caused could not be undone.
+        return (
+            isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.ShortcutOverride
+            and any(map(event.matches, _HISTORY))
+        )
+
+
+def guard(field: QWidget) -> None:
+    """Scrolling a sidebar must not change the fields that pass under the pointer."""
+    field.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+    field.installEventFilter(_FieldGuard(field))
+
+
 def combo(tip: str, on_pick: Callable[[], object]) -> QComboBox:
     widget = QComboBox()
+    guard(widget)
     widget.setToolTip(tooltip(tip))
     widget.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     widget.setMinimumContentsLength(5)

@@ -7,7 +7,15 @@ from typing import cast
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QMainWindow, QSizePolicy, QSplitter, QStackedWidget, QTabBar
+from PySide6.QtWidgets import (
+    QApplication,
+    QMainWindow,
+    QSizePolicy,
+    QSplitter,
+    QStackedWidget,
+    QTabBar,
+    QWidget,
+)
 
 from texview.datasets.images import is_image_name
 from texview.errors import TexviewError
@@ -20,6 +28,7 @@ from texview.gui.explore import Explore
 from texview.gui.lesson_bar import LessonBar
 from texview.gui.light_lab import LightLab
 from texview.gui.menus import build_menus
+from texview.gui.panel import Panel
 from texview.gui.recovery import Recovery
 from texview.gui.session import Session
 from texview.gui.status import Banner, StatusBar
@@ -28,6 +37,8 @@ from texview.gui.thumbnails import Thumbnails
 from texview.gui.training import Training
 from texview.gui.view import WORKSPACE_TITLES, Workspace
 from texview.gui.widgets import column, holder
+
+_ROOM_FOR_FRAME = QSize(16, 48)
 
 
 class MainWindow(QMainWindow):
@@ -72,11 +83,12 @@ class MainWindow(QMainWindow):
         session.changed.connect(self._show_title)
         self.documents.lesson_wanted.connect(self.lesson_bar.start)
         self.documents.lesson_interrupted.connect(self.lesson_bar.end)
+        cast(QApplication, QApplication.instance()).focusChanged.connect(self._show_focus)
         build_menus(self)
         self.show_workspace("explore")
         self._show_title()
         if not self.restoreGeometry(cast(QByteArray, self.memory.value("geometry", QByteArray()))):
-            self.resize(self.screen().availableSize().boundedTo(QSize(1500, 900)))
+            self.resize((self.screen().availableSize() - _ROOM_FOR_FRAME).boundedTo(QSize(1500, 900)))
 
     def built(self, name: str) -> Workspace:
         """Workspaces are built on first use, so that the window appears sooner."""
@@ -112,10 +124,14 @@ class MainWindow(QMainWindow):
         self.tabs.setCurrentIndex(list(WORKSPACE_TITLES).index(name))
         self.session.readout.emit("")
 
+    def _show_focus(self, old: QWidget | None, new: QWidget | None) -> None:
+        for panel in self.workspace.findChildren(Panel) if self._built else ():
+            if any(each and panel.isAncestorOf(each) for each in (old, new)):
+                panel.update()
+
     def _show_title(self) -> None:
         state = self.session.own_state
-        name = state.path.name if state.path else state.project.texture_set.name
-        if (title := f"{name}{' •' * state.unsaved} – texview") != self.windowTitle():
+        if (title := f"{state.name}{' •' * state.unsaved} – texview") != self.windowTitle():
             self.setWindowTitle(title)
 
     def choose_theme(self, mode: str) -> None:
@@ -133,10 +149,12 @@ class MainWindow(QMainWindow):
     def escape(self) -> None:
         if self.banner.isVisible():
             self.banner.hide()
-        elif self.session.runner.announced:
-            self.session.runner.cancel_announced()
+        elif self.workspace.clear_selection():
+            return
         elif self.session.appearance.presenting:
             self.present(False)
+        else:
+            self.session.runner.cancel_announced()
 
     def copy_snippet(self, language: str) -> None:
         try:

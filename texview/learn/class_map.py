@@ -24,6 +24,8 @@ class ClassMap:
     covered: Rect
     cells: Indices
     """Indices into `classes`, or UNFAMILIAR or NO_TEXTURE."""
+    guesses: Indices
+    """Like `cells`, with the nearest class in place of UNFAMILIAR."""
     classes: tuple[str, ...]
     window: int
 
@@ -66,13 +68,14 @@ def class_map(classifier: Classifier, source: Source) -> ClassMap:
 
     windows = [Rect(x, y, window, window) for y in rows for x in columns]
     described = parallel_map(describe, windows, "Mapping classes")
-    cells = np.full(len(windows), NO_TEXTURE)
+    guesses, far = np.full(len(windows), NO_TEXTURE), np.zeros(len(windows), bool)
     if textured := [number for number, vector in enumerate(described) if vector is not None]:
         matches = classifier.index.search(
             np.array([described[n] for n in textured], np.float32), classifier.k
         )
         # One window is a noisier sample than a whole training photo, so it gets more room.
         room = 4 if classifier.method.is_squared else 2
-        far = matches.distances[:, 0] > room * classifier.calibration.familiar_distance
-        cells[textured] = np.where(far, UNFAMILIAR, [label for label, _ in matches.tile_votes(classifier.k)])
-    return ClassMap(image, covered, cells.reshape(len(rows), len(columns)), texture_set.classes, window)
+        far[textured] = matches.distances[:, 0] > room * classifier.calibration.familiar_distance
+        guesses[textured] = [label for label, _ in matches.tile_votes(classifier.k)]
+    cells, shape = np.where(far, UNFAMILIAR, guesses), (len(rows), len(columns))
+    return ClassMap(image, covered, cells.reshape(shape), guesses.reshape(shape), texture_set.classes, window)

@@ -1,9 +1,11 @@
 """Labels for new images, from a training set."""
 
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Self
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -19,6 +21,8 @@ from texview.learn.neighbors import SHOWN_NEIGHBORS, Index, Neighbor
 from texview.learn.store import FeatureStore, shelf_key
 from texview.ops.pixels import Floats
 from texview.ops.pool import parallel_map
+
+_LARGEST_BATCH = 16
 
 
 @dataclass(frozen=True)
@@ -72,6 +76,12 @@ def other_photos(texture_set: TextureSet, samples: Sequence[Sample], source: Sou
     ]
 
 
+class _Query(NamedTuple):
+    source: Source
+    scan: Scan
+    features: Floats
+
+
 @dataclass(frozen=True, eq=False)
 class Classifier:
     method: Method
@@ -108,6 +118,10 @@ class Classifier:
     def texture_set(self) -> TextureSet:
         return self.table.texture_set
 
+    @cached_property
+    def _shelf_key(self) -> str:
+        return shelf_key(self.texture_set, self.method.recipe)
+
     def without(self, source: Source) -> "Classifier":
         """This classifier as if it had never seen the photo of `source`."""
         others = other_photos(self.texture_set, self.table.samples, source)
@@ -116,32 +130,40 @@ class Classifier:
         retrained = Classifier.uncalibrated(self.texture_set, self.method, self.store, others)
         return replace(retrained, calibration=self.calibration)
 
-    def classify(self, source: Source, earlier: Prediction | None = None) -> Prediction:
-        """An `earlier` prediction for an unchanged file saves decoding it."""
-        shelf = self.store.shelf(shelf_key(self.texture_set, self.method.recipe))
-        unchanged = earlier is not None and not has_changed(source, earlier.scan.stamp)
-        if earlier and unchanged and earlier.scan.digest in shelf.rows:
+    def classify(self, source: Source) -> Prediction:
+        return self._judge([self._describe(source, None)])[0]
+
+    def _describe(self, source: Source, earlier: Prediction | None) -> _Query:
+        shelf = self.store.shelf(self._shelf_key)
+        if earlier and earlier.scan.digest in shelf.rows and not has_changed(source, earlier.scan.stamp):
             scan = earlier.scan
         else:
             scan, tiles = cut_query(self.texture_set, source)
             shelf.rows[scan.digest] = describe_tiles(tiles, self.method.recipe)
-        return self._judge(source, scan, shelf.rows[scan.digest])
+        return _Query(source, scan, shelf.rows[scan.digest])
 
-    def _judge(self, source: Source, scan: Scan, features: Floats) -> Prediction:
-        classes = self.texture_set.classes
-        matches = self.index.search(features, max(self.k, SHOWN_NEIGHBORS))
-        label = matches.winner(self.k)
-        distances = self.index.class_distances(features, len(classes))
-        second = runner_up(distances, label)
-        return Prediction(
-            source,
-            classes[label],
-            self.calibration.confidence(distances, label),
-            None if second is None else classes[second],
-            self.calibration.unfamiliar(distances),
-            self.table.neighbors(matches, scan.tiles),
-            scan,
-        )
+    def _judge(self, queries: Sequence[_Query]) -> list[Prediction]:
+        classes, features = self.texture_set.classes, np.concatenate([query.features for query in queries])
+        all_matches = self.index.search(features, max(self.k, SHOWN_NEIGHBORS * self.index.views))
+        all_distances = self.index.class_distances(features, len(classes))
+        predictions, start = [], 0
+        for source, scan, own in queries:
+            rows = slice(start, start := start + len(own))
+            matches, distances = all_matches[rows], all_distances[rows]
+            label = matches.winner(self.k)
+            second = runner_up(distances, label)
+            predictions.append(
+                Prediction(
+                    source,
+                    classes[label],
+                    self.calibration.confidence(distances, label),
+                    None if second is None else classes[second],
+                    self.calibration.unfamiliar(distances),
+                    self.table.neighbors(matches, scan.tiles),
+                    scan,
+                )
+            )
+        return predictions
 
     def classify_all(
         self,
@@ -149,15 +171,33 @@ class Classifier:
         earlier: Mapping[Source, Prediction] | None = None,
         on_result: Callable[[Source, Prediction | Skipped], None] = lambda source, result: None,
     ) -> list[Prediction | Skipped]:
-        """A result for each source, in order. `on_result` gets each as it arrives, on a working thread."""
+        """A result for each source, in order. `on_result` gets each as it arrives, on a working thread.
 
-        def classify(source: Source) -> Prediction | Skipped:
-            result: Prediction | Skipped
-            try:
-                result = self.classify(source, earlier.get(source) if earlier else None)
-            except TexviewError as error:
-                result = Skipped(str(source), str(error))
+        An `earlier` prediction for an unchanged file saves decoding it.
+        """
+        results: dict[Source, Prediction | Skipped] = {}
+        waiting: list[_Query] = []
+        lock = threading.Lock()
+
+        def deliver(source: Source, result: Prediction | Skipped) -> None:
+            results[source] = result
             on_result(source, result)
-            return result
 
-        return parallel_map(classify, sources, "Classifying")
+        def judge_waiting(at_least: int) -> None:
+            with lock:
+                batch = waiting[:] if len(waiting) >= at_least else []
+                del waiting[: len(batch)]
+            for prediction in self._judge(batch) if batch else ():
+                deliver(prediction.source, prediction)
+
+        def classify(source: Source) -> None:
+            try:
+                waiting.append(self._describe(source, earlier.get(source) if earlier else None))
+            except TexviewError as error:
+                deliver(source, Skipped(str(source), str(error)))
+            # A search costs little more for many photos than for one. The first few still come at once.
+            judge_waiting(min(1 + len(results), _LARGEST_BATCH))
+
+        parallel_map(classify, sources, "Classifying")
+        judge_waiting(1)
+        return [results[source] for source in sources]

@@ -13,10 +13,14 @@ from texview.learn.method import Method
 from texview.learn.neighbors import SHOWN_NEIGHBORS, Index, Matches
 from texview.learn.store import FeatureStore
 from texview.ops.pixels import Floats, Indices
-from texview.ops.pool import report
+from texview.ops.pool import parallel_map, part_of, thread_count
 
 MOST_FITS = 20
 """A descriptor that learns is fitted once per fold. Past this many, grouped k-fold runs instead."""
+
+
+_FITTING_BYTES = 200 * 2**20
+"""Each fold copies the features, so only as many are fitted at once as stay within this."""
 
 
 class NothingToTest(TexviewError):
@@ -159,19 +163,25 @@ def rounds(
     if method.descriptor.learning is None:
         yield Index(method, features, labels, photos, training_rows, folds), tested_rows
         return
-    tested_folds = np.unique(plan.row_folds[tested_rows])
-    for done, fold in enumerate(tested_folds):
-        report("Fitting folds", done, len(tested_folds))
+
+    def fit_without(fold: int) -> tuple[Index, Indices]:
         rest = folds != fold
         index = Index(method, features[rest], labels[rest], photos[rest], training_rows[rest])
-        yield index, tested_rows[plan.row_folds[tested_rows] == fold]
+        return index, tested_rows[plan.row_folds[tested_rows] == fold]
+
+    tested_folds = np.unique(plan.row_folds[tested_rows]).tolist()
+    at_once = max(1, min(thread_count(), _FITTING_BYTES // features.nbytes))
+    for done in range(0, len(tested_folds), at_once):
+        with part_of("Fitting folds", done, len(tested_folds)):
+            fitted = parallel_map(fit_without, tested_folds[done : done + at_once])
+        yield from fitted
 
 
 def left_out_matches(
     table: FeatureTable, plan: Plan, indexes: Iterable[tuple[Index, Indices]], queries: Floats
 ) -> Matches:
     """The matches of every row of `table`, described by `queries`; rows that are not tested have none."""
-    shape = (len(table.owners), max(plan.k, SHOWN_NEIGHBORS))
+    shape = (len(table.owners), max(plan.k, 3 * SHOWN_NEIGHBORS))  # A tile may come up with its copies.
     matches = Matches(np.full(shape, -1), np.full(shape, -1), np.full(shape, np.inf))
     for index, rows in indexes:
         found = index.search(queries[rows], shape[1], plan.row_folds[rows])

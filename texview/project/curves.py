@@ -173,4 +173,4 @@ def pin(name: str, image: Image, settings: Settings) -> Pin:
 
 def pin_name(image_name: str, settings: Settings) -> str:
     normalization = [] if settings["normalize"] == "none" else [settings["normalize"]]
-    return ", ".join([image_name, f"W = {settings['radius']}", *normalization])
+    return ", ".join([image_name, *normalization, f"W = {settings['radius']}, Q = {settings['bins']}"])

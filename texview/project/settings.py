@@ -29,7 +29,7 @@ VIEW_PARAMETERS = by_name(
     ),
     Number(
         "map_scale",
-        "Scale to",
+        "Color bar top",
         None,
         "The contrast at the top of the color bar. Left out, it is fitted once to each image.",
         0.001,

@@ -24,29 +24,33 @@ class Sorted:
     copied: int
     already_there: int
     failed: tuple[Skipped, ...]
+    unfamiliar: int
 
     def __str__(self) -> str:
         parts = [f"{self.copied} copied"]
         if self.already_there:
             parts.append(f"{self.already_there} already there")
+        if self.unfamiliar:
+            parts.append(f"{self.unfamiliar} of them under {UNFAMILIAR_FOLDER}")
         if self.failed:
             parts.append(f"{len(self.failed)} failed (first: {self.failed[0].path}: {self.failed[0].reason})")
         return ", ".join(parts)
 
 
 def copy_into_classes(predictions: Sequence[Prediction], folder: Path) -> Sorted:
-    """Never overwrites: a name in use gets a number. Unfamiliar photos that nobody checked are sorted apart."""
+    """Never overwrites: a name in use gets a number. Unchecked unfamiliar photos are sorted apart."""
     names = _folder_names(sorted({prediction.final_label for prediction in predictions}))
-    copied, failed = 0, []
+    copied, apart, failed = 0, 0, []
     for done, prediction in enumerate(predictions):
         report("Copying", done, len(predictions))
         doubtful = prediction.unfamiliar and not prediction.confirmed
         parent = folder / UNFAMILIAR_FOLDER if doubtful else folder
         try:
             copied += _copy(prediction.source, parent / names[prediction.final_label])
+            apart += doubtful
         except (OSError, TexviewError) as error:
             failed.append(Skipped(str(prediction.source), getattr(error, "strerror", None) or str(error)))
-    return Sorted(copied, len(predictions) - copied - len(failed), tuple(failed))
+    return Sorted(copied, len(predictions) - copied - len(failed), tuple(failed), apart)
 
 
 def _safe_name(name: str) -> str:

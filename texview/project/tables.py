@@ -96,6 +96,7 @@ def trials_table(trials: Sequence[Trial]) -> Table:
 def _trial_record(trial: Trial) -> dict[str, object]:
     record = dict(trial.varied)
     if result := trial.evaluation:
+        record |= {name: result.method.recipe.values[name] for name in ("descriptor", "normalize")}
         record |= {"accuracy": result.accuracy, "low_95": result.interval[0], "high_95": result.interval[1]}
         record |= {f"accuracy {light}": share for light, share in result.accuracy_by_light.items()}
         record |= {
