@@ -114,10 +114,13 @@ def long_jobs(folder):
     tiles = write_tiles(folder / "tiles-1360", 1360)
     with screen.opened() as window:
         session = window.session
-        for name in ("training", "evaluate", "explore"):
+        firsts = []
+        for name in ("training", "evaluate", "compare", "classify", "light-lab", "explore"):
             with stalls() as gaps:
                 timed(window, lambda name=name: window.show_workspace(name))
-            row(f"Longest stall on the first visit to {name}", f"{1000 * max(gaps):.0f} ms", "50 ms")
+                pause(0.05)
+            firsts.append(f"{name} {1000 * max(gaps):.0f}")
+        row("Longest stall on the first visit to each workspace", f"{', '.join(firsts[:-1])} ms", "50 ms")
         for name, act in (
             ("loading 1,360 images", lambda: window.documents.open([tiles])),
             ("evaluating them", lambda: window.show_workspace("evaluate")),

@@ -1,4 +1,5 @@
 import csv
+from xml.etree import ElementTree
 
 import numpy as np
 import PIL.Image
@@ -249,7 +250,12 @@ def test_every_panel_exports_in_each_of_its_formats(window, tmp_path, image):
     assert (np.abs(figure.astype(int) - (0, 114, 178)).max(axis=2) < 10).mean() > 0.002  # No hairline.
     drawing = (tmp_path / "Variogram.svg").read_text(encoding="utf-8")
     assert "semivariance" in drawing
-    assert "non-scaling-stroke" not in drawing  # Many programs ignore it, and then draw ribbons.
+    stroked = [
+        group for group in ElementTree.fromstring(drawing).iter() if group.get("stroke", "none") != "none"
+    ]
+    effects = {shape.get("vector-effect") for group in stroked for shape in group}
+    assert "none" in effects
+    assert "non-scaling-stroke" not in effects  # Many programs ignore it, and then draw ribbons.
     np.testing.assert_array_equal(
         tifffile.imread(tmp_path / "Color contrast, W = 5.tif"), texview.color_contrast_map(image)
     )

@@ -43,4 +43,4 @@ def _bytes_of(tiles: list[Image]) -> int:
     return sum(tile.nbytes for tile in tiles)
 
 
-tile_cache = TileCache(256 * 2**20)
+tile_cache = TileCache(128 * 2**20)

@@ -1,5 +1,6 @@
 """The fitted step: a space in which what varies within a class, or between a tile's copies, counts little."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -68,18 +69,21 @@ class Discriminant:
         """(d, d): turns the regularized covariance of the changes to ignore into the identity."""
         own = features[:, 0]
         within = (own - means.astype(own.dtype)[classes]) / (len(own) - len(means) + _IMAGINED_TILES) ** 0.5
-        altered = [
-            (features[:, number] - own) * (weight / len(own)) ** 0.5
-            for number, weight in enumerate(self.copy_weights, 1)
-        ]
+
+        def altered() -> Iterator[Floats]:  # One at a time, to spare memory.
+            for number, weight in enumerate(self.copy_weights, 1):
+                yield (features[:, number] - own) * (weight / len(own)) ** 0.5
+
         attention: Floats = np.ones(len(own))
         merit = np.ones(own.shape[1])
         if self.focused:
             # The mistakes are among look-alike classes, so the way those vary is what most needs ignoring.
-            variances = sum((changes**2).sum(axis=0) for changes in (within, *altered)) + self.least_variance
+            variances = (
+                sum((changes**2).sum(axis=0) for changes in (within, *altered())) + self.least_variance
+            )
             attention = _crowding(means / np.sqrt(variances))[classes]
             attention /= attention.mean()
-        scatter = _scatter(within, attention) + sum(_scatter(each, (1 + attention) / 2) for each in altered)
+        scatter = _scatter(within, attention) + sum(_scatter(each, (1 + attention) / 2) for each in altered())
         if self.focused:
             # Features that separate the classes by themselves are shrunk less than the many that are noise.
             merit = np.sqrt(means.var(axis=0) / (scatter.diagonal() + self.least_variance) + 0.1)

@@ -160,7 +160,6 @@ class Plot(Panel):
             elif hasattr(item, "setExportMode"):
                 item.setExportMode(True, {"antialias": True, "painter": painter})
         axes.setBackground(None)
-        axes.box.borderRect.hide()
         axes.scene().render(painter, QRectF(target), QRectF(0, 0, target.width(), target.height()))
         axes.close()
         axes.deleteLater()

@@ -14,7 +14,7 @@ from texview.datasets.stamps import has_changed
 from texview.datasets.tiles import cut_query
 from texview.errors import TexviewError
 from texview.learn.confidence import Calibration, calibrate, runner_up
-from texview.learn.features import FeatureTable, describe_tiles, feature_table, training_features
+from texview.learn.features import FeatureTable, TrainingFeatures, describe_tiles, feature_table
 from texview.learn.groups import photo_numbers
 from texview.learn.method import Method
 from texview.learn.neighbors import SHOWN_NEIGHBORS, Index, Neighbor
@@ -104,7 +104,7 @@ class Classifier:
             reason = next(each.reason for each in table.skipped if each.path == str(first.source))
             raise TexviewError(f"No training image of {first.label} can be used: {reason}")
         labels = table.labels[table.owners]
-        features = training_features(table, np.arange(len(table.samples)), method.recipe, store)
+        features = TrainingFeatures(table, np.arange(len(table.samples)), method.recipe, store).take()
         index = Index(method, features, labels, photo_numbers(texture_set, table.samples)[table.owners])
         k = method.voters(int(np.unique(labels, return_counts=True)[1].min()), len(labels))
         return cls(method, store, table, index, k, Calibration())

@@ -87,6 +87,33 @@ def feature_tables(
 
     A sample that cannot be described is skipped with the reason; if none can, that is an error.
     """
+    tables = []
+    for found, seconds in _describe_missing(texture_set, samples, recipes, store, copies, light):
+        kept = [
+            (sample, rows)
+            for sample, rows in zip(samples, found, strict=True)
+            if not isinstance(rows, Skipped)
+        ]
+        skipped = tuple(each for each in found if isinstance(each, Skipped))
+        if not kept:
+            raise TexviewError(skipped[0].reason if skipped else "The set has no images.")
+        values = np.concatenate([rows for _, rows in kept])
+        owners = np.repeat(np.arange(len(kept)), [len(rows) for _, rows in kept])
+        tables.append(
+            FeatureTable(texture_set, tuple(sample for sample, _ in kept), values, owners, skipped, seconds)
+        )
+    return tables
+
+
+def _describe_missing(
+    texture_set: TextureSet,
+    samples: Sequence[Sample],
+    recipes: Sequence[Recipe],
+    store: FeatureStore,
+    copies: bool,
+    light: Light | None,
+) -> list[tuple[list[Floats | Skipped], float | None]]:
+    """For each recipe: each sample's rows or why it has none, and the seconds that an image took."""
     shelves = [store.shelf(shelf_key(texture_set, recipe, copies, light)) for recipe in recipes]
     digests = [texture_set.scans[sample.source].digest for sample in samples]
     reasons: dict[tuple[int, str], str] = {}
@@ -126,31 +153,19 @@ def feature_tables(
         report("Preparing kernels", 0, 0)
         compute(missing[0], timed=False)  # It may pay for compiling, which is no cost of the descriptor.
         parallel_map(compute, missing[1:], "Describing images")
-
-    tables = []
-    for number, shelf in enumerate(shelves):
-        pairs = list(zip(samples, digests, strict=True))
-        kept = [(sample, shelf.rows[digest]) for sample, digest in pairs if digest in shelf.rows]
-        skipped = [
-            Skipped(str(sample.source), reasons[number, digest])
-            for sample, digest in pairs
-            if digest not in shelf.rows
-        ]
-        if not kept:
-            raise TexviewError(skipped[0].reason if skipped else "The set has no images.")
-        tables.append(
-            FeatureTable(
-                texture_set,
-                tuple(sample for sample, _ in kept),
-                np.concatenate([rows for _, rows in kept]),
-                np.repeat(np.arange(len(kept)), [len(rows) for _, rows in kept]),
-                tuple(skipped),
-                shelf.seconds_per_image,
-            )
-        )
-    if missing:
         store.trim()
-    return tables
+    return [
+        (
+            [
+                shelf.rows[digest]
+                if digest in shelf.rows
+                else Skipped(str(sample.source), reasons[number, digest])
+                for sample, digest in zip(samples, digests, strict=True)
+            ],
+            shelf.seconds_per_image,
+        )
+        for number, shelf in enumerate(shelves)
+    ]
 
 
 def _never_saved(sample: Sample, recipe: Recipe, store: FeatureStore) -> str:
@@ -172,17 +187,34 @@ def feature_table(
     return feature_tables(texture_set, samples, [recipe], store)[0]
 
 
-def training_features(table: FeatureTable, wanted: Indices, recipe: Recipe, store: FeatureStore) -> Floats:
-    """(rows, 1 + copies, d) for the samples `wanted`: each tile, then the copies that it is learned with."""
-    everything = len(wanted) == len(table.samples)
-    own = (table.values if everything else table.values[np.isin(table.owners, wanted)])[:, None]
-    if recipe.descriptor.learning is None:
-        return own
-    samples = [table.samples[index] for index in wanted]
-    [copies] = feature_tables(table.texture_set, samples, [recipe], store, copies=True)
-    if copies.skipped:
-        raise TexviewError(f"Cannot train on {copies.skipped[0].path}: {copies.skipped[0].reason}")
-    return np.concatenate([own, copies.values.reshape(len(own), -1, own.shape[2])], axis=1)
+class TrainingFeatures:
+    """The tiles of the samples `wanted`, each with the copies that it is learned with.
+
+    They stay where they are stored until `take`, as a large set's fill hundreds of megabytes.
+    """
+
+    def __init__(self, table: FeatureTable, wanted: Indices, recipe: Recipe, store: FeatureStore) -> None:
+        everything = len(wanted) == len(table.samples)
+        self._own = table.values if everything else table.values[np.isin(table.owners, wanted)]
+        self._copies: list[Floats] = []
+        if recipe.descriptor.learning:
+            samples = [table.samples[index] for index in wanted]
+            [(found, _)] = _describe_missing(table.texture_set, samples, [recipe], store, True, None)
+            for rows in found:
+                if isinstance(rows, Skipped):
+                    raise TexviewError(f"Cannot train on {rows.path}: {rows.reason}")
+                self._copies.extend(rows.reshape(len(rows), -1, self._own.shape[1]))
+        self.nbytes = self._own.nbytes + sum(each.nbytes for each in self._copies)
+
+    def take(self, rows: Indices | None = None) -> Floats:
+        """(rows, 1 + copies, d), by default of all rows."""
+        own = (self._own if rows is None else self._own[rows])[:, None]
+        if not self._copies:
+            return own
+        features = np.empty((len(own), 1 + len(self._copies[0]), own.shape[2]), own.dtype)
+        features[:, :1] = own
+        np.stack(self._copies if rows is None else [self._copies[row] for row in rows], out=features[:, 1:])
+        return features
 
 
 def _relit(tiles: list[Image], light: Light | None, digest: str) -> list[Image]:

@@ -11,6 +11,7 @@ from texview.learn.method import Method
 from texview.ops.pixels import Floats, Indices
 
 SHOWN_NEIGHBORS = 4
+_EMBEDDED_AT_ONCE = 1024
 _RANKING_PER_SEARCH = 1 << 20
 """Ranking every row costs queries × rows². This much of that takes about as long as starting a search."""
 
@@ -83,7 +84,10 @@ class Index:
         self.embed = learning.fit(features, labels, photos) if learning else np.asarray
         self.views = views = min(1 + learning.searched_copies, features.shape[1]) if learning else 1
         self._metric = method.metric
-        self._rows = self.embed(features[:, :views].reshape(-1, features.shape[2]))
+        self._rows = features[:, 0]
+        if learning:  # In blocks, as embedding works in float64.
+            blocks = np.array_split(features[:, :views], 1 + len(features) // _EMBEDDED_AT_ONCE)
+            self._rows = np.concatenate([self.embed(block.reshape(-1, block.shape[2])) for block in blocks])
         self._labels = np.repeat(labels, views)
         self._names = np.repeat(np.arange(len(labels)) if names is None else names, views)
         self._folds = None if folds is None else np.repeat(folds, views)

@@ -7,7 +7,7 @@ import numpy as np
 
 from texview.datasets.model import Skipped
 from texview.errors import TexviewError
-from texview.learn.features import FeatureTable, training_features
+from texview.learn.features import FeatureTable, TrainingFeatures
 from texview.learn.groups import deal_folds, group_numbers, photo_numbers
 from texview.learn.method import Method
 from texview.learn.neighbors import SHOWN_NEIGHBORS, Index, Matches
@@ -155,18 +155,18 @@ def rounds(
 
     Whatever the descriptor learns is fitted without the rows that it is then tested on.
     """
-    features = training_features(table, plan.training, method.recipe, store)
+    features = TrainingFeatures(table, plan.training, method.recipe, store)
     training_rows = np.flatnonzero(np.isin(table.owners, plan.training))
     tested_rows = np.flatnonzero(np.isin(table.owners, plan.tested))
     labels, folds = table.labels[table.owners[training_rows]], plan.row_folds[training_rows]
     photos = photo_numbers(table.texture_set, table.samples)[table.owners[training_rows]]
     if method.descriptor.learning is None:
-        yield Index(method, features, labels, photos, training_rows, folds), tested_rows
+        yield Index(method, features.take(), labels, photos, training_rows, folds), tested_rows
         return
 
     def fit_without(fold: int) -> tuple[Index, Indices]:
-        rest = folds != fold
-        index = Index(method, features[rest], labels[rest], photos[rest], training_rows[rest])
+        rest = np.flatnonzero(folds != fold)
+        index = Index(method, features.take(rest), labels[rest], photos[rest], training_rows[rest])
         return index, tested_rows[plan.row_folds[tested_rows] == fold]
 
     tested_folds = np.unique(plan.row_folds[tested_rows]).tolist()
