@@ -8,33 +8,27 @@ from pathlib import Path
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QPushButton
 
-from texview.datasets.discover import find_images
 from texview.datasets.images import is_image_name
 from texview.datasets.model import Skipped, Source
 from texview.errors import TexviewError
 from texview.gui import dialogs
+from texview.gui.classifying import Classifying, predictions_of
 from texview.gui.controls import Form, LightQuestion
 from texview.gui.evidence import Evidence
 from texview.gui.gallery import PictureDelegate
-from texview.gui.jobs import Lane
 from texview.gui.panel import Panel
 from texview.gui.results_model import CONFIDENCE, Result, ResultsModel
 from texview.gui.table_panel import row_table
 from texview.gui.thumbnails import Picture, Thumbnails
 from texview.gui.view import Workspace
 from texview.gui.widgets import action, button, column, holder, label, row, set_text, splitter
-from texview.learn.classifier import Classifier, Prediction, merged_result
-from texview.learn.store import FeatureStore
+from texview.learn.classifier import Prediction
 from texview.project import editing, snippets
 from texview.project.archive import is_project_file
 from texview.project.sorting import copy_into_classes
-from texview.project.tables import Table, result_record, results_table
+from texview.project.tables import Table, results_table
 
 _INVITATION = "Drop the images or folders to classify here."
-_MANY_UNFAMILIAR = (
-    "Many images are unfamiliar, so trust the confidence less. If they show known classes under another "
-    "light or from another distance, check a few of each class and press Train on checked."
-)
 _MOST_PATHS_SPELLED = 20
 
 
@@ -64,15 +58,15 @@ class Classify(Workspace):
             self.view.setColumnWidth(number, width)
         self.results, self.evidence = _Results(session, "Results", self.view), Evidence(thumbnails)
         self.trained, self.problem = label(shrinks=True), label(role="warning", wrap=True)
-        self._caveats: list[str] = []
-        self.lane = Lane(session.runner, "Classifying")
-        self.lane.shows_own_problems = True
-        self.lane.state_changed.connect(self._follow_lane)
+        self.job = Classifying(session)
+        self.job.lane.state_changed.connect(self._follow_job)
+        self.job.added.connect(self._take_focus)
+        self.job.new_images_done.connect(self._put_doubtful_first)
         self.view.selectionModel().currentRowChanged.connect(self._show_current)
         self.view.doubleClicked.connect(
             lambda index: session.open_image(self.model.sources[index.row()], show=True)
         )
-        self.resume = button("Resume", "Classify the images that still wait", self._restart, primary=True)
+        self.resume = button("Resume", "Classify the images that still wait", self.job.restart, primary=True)
         self._with_results = [
             self._command(
                 "Accept", "The label is right; go to the next image", self.accept, "Return", "Enter"
@@ -115,7 +109,7 @@ class Classify(Workspace):
         self.setLayout(
             column(top, (splitter("classify", False, (holder(left), 3), (self.evidence, 2)), 1), margin=6)
         )
-        self._follow_lane()
+        self._follow_job()
 
     def _command(self, text: str, tip: str, run: Callable[[], None], *keys: str) -> QPushButton:
         action(self.view, text, run, *keys)
@@ -136,30 +130,15 @@ class Classify(Workspace):
             self.add([folder])
 
     def add(self, paths: list[Path]) -> None:
-        def found(listed: tuple[list[Source], list[Skipped]]) -> None:
-            sources, skipped = listed
-            if not sources:
-                self.session.fail("There are no images there.")
-                return
-            new: dict[Source, Result] = {
-                **dict.fromkeys(sources),
-                **{Source(Path(each.path)): each for each in skipped},
-            }
-            self.session.update_project(queries={**self.session.project.queries, **new, **self._predictions})
-            self._restart()
-            self.view.selectRow(max(0, self.view.currentIndex().row()))
-            self.view.setFocus()
+        self.job.add(paths)
 
-        if paths:
-            self.session.documents.submit(partial(find_images, paths), found)
+    def _take_focus(self) -> None:
+        self.view.selectRow(max(0, self.view.currentIndex().row()))
+        self.view.setFocus()
 
     @property
     def _predictions(self) -> dict[Source, Prediction]:
-        return {
-            source: each
-            for source, each in self.session.project.queries.items()
-            if isinstance(each, Prediction)
-        }
+        return predictions_of(self.session.project)
 
     def refresh(self) -> None:
         project = self.session.project
@@ -179,61 +158,23 @@ class Classify(Workspace):
             self._show_current()
             self.results.title.setText(_tally(list(queries.values())))
         self.results.show_message("" if queries else _INVITATION)
-        if not queries:
-            self.lane.cancel()
-        elif self.lane.is_new((project.texture_set, project.settings.method_key, project.store)):
-            earlier = self._predictions
-            # Those that wait come first; the rest are judged again from their stored features.
-            sources = sorted(filter(_is_image, queries), key=lambda source: source in earlier)
+        self.job.follow()
+        self._follow_job()
 
-            def classify(hand_over: Callable[[tuple[Source, Prediction | Skipped]], None]) -> list[str]:
-                classifier = project.classifier()
-                classifier.classify_all(sources, earlier, lambda *pair: hand_over(pair))
-                return _caveats(classifier)
-
-            self._caveats = []
-            self.lane.stream(
-                classify,
-                partial(self._take, project.store),
-                partial(self._finished, None in queries.values()),
-            )
-        self._follow_lane()
-
-    def _restart(self) -> None:
-        self.lane.cancel()
-        self.request_refresh()
-
-    def _follow_lane(self) -> None:
-        queries, problem = self.session.project.queries, self.lane.problem
+    def _follow_job(self) -> None:
+        queries, problem = self.session.project.queries, self.job.lane.problem
         set_text(
             self.problem,
-            f"{problem} Any labels below are from before." if problem else " ".join(self._caveats),
+            f"{problem} Any labels below are from before." if problem else " ".join(self.job.caveats),
         )
-        self.resume.setVisible(not self.lane.busy and (problem is not None or None in queries.values()))
+        self.resume.setVisible(not self.job.lane.busy and (problem is not None or None in queries.values()))
         for each in self._with_results:
             each.setEnabled(bool(queries))
         for each in self._outputs:  # Midway, some labels would be from the earlier settings.
-            each.setEnabled(bool(queries) and not self.lane.busy)
+            each.setEnabled(bool(queries) and not self.job.lane.busy)
 
-    def _take(self, store: FeatureStore, arrived: list[tuple[Source, Prediction | Skipped]]) -> None:
-        if store is not self.session.project.store:  # Another project was opened meanwhile.
-            self.lane.cancel()
-            return
-        before = self.session.project.queries
-        merged = {
-            source: merged_result(before[source], result) for source, result in arrived if source in before
-        }
-        if changed := {source: result for source, result in merged.items() if result != before[source]}:
-            is_work = any(_differs(before[source], result) for source, result in changed.items())
-            self.session.update_project(is_work, queries={**before, **changed})
-
-    def _finished(self, were_new: bool, caveats: list[str]) -> None:
-        predictions = self._predictions.values()
-        many = sum(each.unfamiliar and not each.confirmed for each in predictions) > max(
-            4, len(predictions) / 3
-        )
-        self._caveats = caveats + [_MANY_UNFAMILIAR] * many
-        if were_new and self.view.horizontalHeader().sortIndicatorSection() in (-1, CONFIDENCE):
+    def _put_doubtful_first(self) -> None:
+        if self.view.horizontalHeader().sortIndicatorSection() in (-1, CONFIDENCE):
             untouched = self.view.currentIndex().row() <= 0
             self.model.show_queries(self.session.project.queries)
             self.view.sortByColumn(CONFIDENCE, Qt.SortOrder.AscendingOrder)
@@ -307,31 +248,17 @@ class Classify(Workspace):
         listed = {source.path for source in self.session.project.queries}
         folder = Path(os.path.commonpath(files))
         # A folder stands for its files only if it holds no other image.
-        whole = len(files) > _MOST_PATHS_SPELLED and all(
-            p in listed for p in folder.rglob("*") if is_image_name(p)
+        near = all(len(file.relative_to(folder).parts) <= 2 for file in files)
+        whole = (
+            near
+            and len(files) > _MOST_PATHS_SPELLED
+            and all(p in listed for p in folder.rglob("*") if is_image_name(p))
         )
         parameters = snippets.method_parameters(self.session.settings.method)
         call = snippets.Call(
             "classify", parameters, images=[str(path) for path in ([folder] if whole else files)]
         )
         return snippets.for_call(self.session.project, call)
-
-
-def _differs(before: Result, after: Prediction | Skipped) -> bool:
-    return before is None or result_record(before) != result_record(after)
-
-
-def _is_image(source: Source) -> bool:
-    return is_image_name(source.name)
-
-
-def _caveats(classifier: Classifier) -> list[str]:
-    caveats = [classifier.calibration.caveat] if classifier.calibration.caveat else []
-    if unused := classifier.table.skipped:
-        caveats.append(
-            f"{len(unused):,} training images were left out, such as {unused[0].path}: {unused[0].reason}"
-        )
-    return caveats
 
 
 def _tally(results: list[Result]) -> str:

@@ -1,15 +1,12 @@
 """Controls that derive from parameter declarations, and stay in step with the settings."""
 
-import math
 from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QValidator
 from PySide6.QtWidgets import (
     QCheckBox,
-    QComboBox,
     QDoubleSpinBox,
     QFormLayout,
     QLineEdit,
@@ -21,8 +18,9 @@ from PySide6.QtWidgets import (
 
 from texview.descriptors.parameters import Choice, Flag, Number, Parameter
 from texview.descriptors.recipe import parameters_in_use
-from texview.descriptors.registry import DESCRIPTORS, DescriptorName
+from texview.descriptors.registry import DescriptorName
 from texview.descriptors.spaces import SPACE_NAMES
+from texview.gui.fields import Marks, NumberBox, descriptor_box, show_name
 from texview.gui.session import Session
 from texview.gui.view import View
 from texview.gui.widgets import column, combo, guard, holder, label, row, tooltip
@@ -52,107 +50,6 @@ def _steps(parameter: Number) -> list[float] | None:
         "sieve_size": range(-25, 26),
     }
     return list(slid[parameter.name]) if parameter.name in slid else None
-
-
-class NumberBox(QDoubleSpinBox):
-    """Shows no needless zeros. An optional number reads "auto" one step below its range."""
-
-    def __init__(self, parameter: Number, on_change: Callable[[Any], object]) -> None:
-        super().__init__()
-        self._parameter = parameter
-        self._lowest = parameter.minimum - (parameter.default is None) * (
-            1 if parameter.whole else parameter.minimum
-        )
-        self.setDecimals(0 if parameter.whole else 6)
-        self.setRange(self._lowest, parameter.maximum)
-        span = parameter.maximum - parameter.minimum
-        self.setSingleStep(1 if parameter.whole else 0.5 if 10 < span < 100 else min(0.01 * span, 0.01))
-        self.setKeyboardTracking(False)
-        self.setMinimumWidth(40)
-        guard(self)
-        self.valueChanged.connect(lambda: on_change(self.number))
-
-    @property
-    def number(self) -> float | None:
-        return None if self.value() < self._parameter.minimum else self.value()
-
-    def show_number(self, number: float | None) -> None:
-        if number != self.number:
-            with QSignalBlocker(self):
-                self.setValue(self._lowest if number is None else number)
-
-    def textFromValue(self, value: float) -> str:
-        return self._absent if value < self._parameter.minimum else f"{value:.6f}".rstrip("0").rstrip(".")
-
-    @property
-    def _absent(self) -> str:
-        return "none" if self._parameter.name == "pixel_size" else "auto"
-
-    def valueFromText(self, text: str) -> float:
-        return self._lowest if self._absent.startswith(text.strip()) else float(text.replace(",", "."))
-
-    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
-        try:
-            number = self.valueFromText(text)
-            valid = (
-                self._parameter.default is None
-                if number < self._parameter.minimum
-                else number <= self.maximum()
-            )
-            valid = valid and math.isfinite(number) and (number % 1 == 0 or not self._parameter.whole)
-        except ValueError:
-            valid = False
-        return QValidator.State.Acceptable if valid else QValidator.State.Intermediate, text, position
-
-
-class _Marks(QWidget):
-    """Labelled ticks under a slider."""
-
-    def __init__(self, session: Session, marks: dict[str, float]) -> None:
-        super().__init__()
-        self._session, self._marks = session, marks
-        self.setFixedHeight(16)
-        self.setToolTip(
-            "The lights of Outex: horizon 2300 K, incandescent 2856 K, TL84 4000 K. 6500 K changes nothing."
-        )
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            font = painter.font()
-            font.setPixelSize(min(12, self._session.theme.px(9)))
-            painter.setFont(font)
-            painter.setPen(self._session.theme.muted)
-            free = 0
-            for text, share in self._marks.items():
-                x, width = (
-                    round(7 + share * (self.width() - 14)),
-                    painter.fontMetrics().horizontalAdvance(text),
-                )
-                painter.drawLine(x, 0, x, 3)
-                free = max(free, x - width // 2)
-                painter.drawText(free, 15, text)
-                free += width + 3
-
-
-def _show_name(box: QComboBox, name: str) -> None:
-    box.setCurrentIndex(box.findText(name))
-    box.setEditText(name)
-
-
-def descriptor_box(on_pick: Callable[[str], object]) -> QComboBox:
-    tip = "How an image becomes a vector. Type a sum such as lbp+0.5*contrast to join several."
-    box = combo(tip, lambda: None)
-    box.setEditable(True)
-    box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
-    for index, descriptor in enumerate(DESCRIPTORS.values()):
-        box.addItem(descriptor.name)
-        box.setItemData(index, tooltip(descriptor.summary), Qt.ItemDataRole.ToolTipRole)
-    box.activated.connect(lambda: on_pick(box.currentText()))
-    guard(box)
-    line = box.lineEdit()
-    assert line
-    line.editingFinished.connect(lambda: on_pick(box.currentText()))
-    return box
 
 
 class Form(View):
@@ -193,7 +90,7 @@ class Form(View):
             self._showers[name] = lambda value: box.setCurrentIndex(box.findData(value))
         elif isinstance(parameter, DescriptorName):
             control = names = descriptor_box(change)
-            self._showers[name] = partial(_show_name, names)
+            self._showers[name] = partial(show_name, names)
         elif isinstance(parameter, Number):
             control = number = NumberBox(parameter, change)
             self._showers[name] = number.show_number
@@ -233,7 +130,7 @@ class Form(View):
         self._showers[parameter.name] = show
         if parameter.name == "temperature":
             marks = {str(kelvin): steps.index(kelvin) / (len(steps) - 1) for kelvin in (*_OUTEX_LIGHTS, 6500)}
-            lines = column(row(label("Temperature (K)"), None, box), slider, _Marks(self.session, marks))
+            lines = column(row(label("Temperature (K)"), None, box), slider, Marks(self.session, marks))
             lines.setSpacing(0)
             self._layout.addRow(holder(lines))
         else:

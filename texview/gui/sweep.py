@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QLineEdit, QStackedWidget
 from texview.descriptors.parameters import Choice
 from texview.descriptors.recipe import parameters_in_use
 from texview.errors import TexviewError
-from texview.gui.controls import descriptor_box
 from texview.gui.curve_plot import CurvePlot
+from texview.gui.fields import descriptor_box
 from texview.gui.frames import color_table
 from texview.gui.heat_grid import Cell, Grid, HeatGrid
 from texview.gui.session import Session

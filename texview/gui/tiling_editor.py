@@ -12,7 +12,7 @@ from texview.datasets.previews import decode_preview
 from texview.datasets.thumbnails import thumbnail
 from texview.datasets.tiles import describe_tiling
 from texview.descriptors.parameters import Number
-from texview.gui.controls import NumberBox
+from texview.gui.fields import NumberBox
 from texview.gui.frames import Frame, image_frame
 from texview.gui.image_pane import ImagePane, Outline
 from texview.gui.jobs import Lane

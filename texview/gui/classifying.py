@@ -1,0 +1,106 @@
+"""Keeps the results of the project's queries in step with its training set and settings."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TypeAlias
+
+from PySide6.QtCore import QObject, Signal
+
+from texview.datasets.discover import find_images
+from texview.datasets.images import is_image_name
+from texview.datasets.model import Skipped, Source
+from texview.gui.jobs import Lane
+from texview.gui.session import Session
+from texview.learn.classifier import Prediction, merged_result
+from texview.learn.store import FeatureStore
+from texview.project.project import Project
+from texview.project.tables import result_record
+
+Arrival: TypeAlias = tuple[Source, Prediction | Skipped]
+
+_MANY_UNFAMILIAR = (
+    "Many images are unfamiliar, so trust the confidence less. If they show known classes under another "
+    "light or from another distance, check a few of each class and press Train on checked."
+)
+
+
+def predictions_of(project: Project) -> dict[Source, Prediction]:
+    return {source: each for source, each in project.queries.items() if isinstance(each, Prediction)}
+
+
+class Classifying(QObject):
+    added = Signal()
+    new_images_done = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.session = session
+        self.caveats: list[str] = []
+        self.lane = Lane(session.runner, "Classifying")
+        self.lane.shows_own_problems = True
+
+    def add(self, paths: list[Path]) -> None:
+        if paths:
+            self.session.documents.submit(partial(find_images, paths), self._found)
+
+    def _found(self, listed: tuple[list[Source], list[Skipped]]) -> None:
+        (sources, skipped), project = listed, self.session.project
+        if not sources:
+            self.session.fail("There are no images there.")
+            return
+        unusable = {Source(Path(each.path)): each for each in skipped}
+        queries = {**project.queries, **dict.fromkeys(sources), **unusable, **predictions_of(project)}
+        self.lane.cancel()
+        self.session.update_project(queries=queries)
+        self.follow()
+        self.added.emit()
+
+    def restart(self) -> None:
+        self.lane.cancel()
+        self.follow()
+
+    def follow(self) -> None:
+        project = self.session.project
+        if not project.queries:
+            self.caveats = []
+            self.lane.cancel()
+        elif self.lane.is_new((project.texture_set, project.settings.method_key, project.store)):
+            self.caveats, any_new = [], None in project.queries.values()
+            take = partial(self._take, project.store)
+            self.lane.stream(partial(_classify, project), take, partial(self._finished, any_new))
+
+    def _take(self, store: FeatureStore, arrived: list[Arrival]) -> None:
+        if store is not self.session.project.store:  # Another project was opened meanwhile.
+            self.lane.cancel()
+            return
+        before = self.session.project.queries
+        merged = {source: merged_result(before[source], new) for source, new in arrived if source in before}
+        if changed := {source: result for source, result in merged.items() if result != before[source]}:
+            is_work = any(_differs(before[source], result) for source, result in changed.items())
+            self.session.update_project(is_work, queries={**before, **changed})
+
+    def _finished(self, any_new: bool, caveats: list[str]) -> None:
+        predictions = predictions_of(self.session.project).values()
+        unfamiliar = sum(each.unfamiliar and not each.confirmed for each in predictions)
+        self.caveats = caveats + [_MANY_UNFAMILIAR] * (unfamiliar > max(4, len(predictions) / 3))
+        if any_new:
+            self.new_images_done.emit()
+
+
+def _classify(project: Project, hand_over: Callable[[Arrival], None]) -> list[str]:
+    """Hands over each result, and returns what the user should know about them all."""
+    classifier, earlier = project.classifier(), predictions_of(project)
+    images = [source for source in project.queries if is_image_name(source.name)]
+    # Those that wait come first; the rest are judged again from their stored features.
+    images.sort(key=lambda source: source in earlier)
+    classifier.classify_all(images, earlier, lambda *arrival: hand_over(arrival))
+    caveats = [classifier.calibration.caveat] if classifier.calibration.caveat else []
+    if unused := classifier.table.skipped:
+        first = unused[0]
+        caveats.append(f"{len(unused):,} training images were left out, such as {first.path}: {first.reason}")
+    return caveats
+
+
+def _differs(before: Prediction | Skipped | None, after: Prediction | Skipped) -> bool:
+    return before is None or result_record(before) != result_record(after)
