@@ -1,6 +1,7 @@
 """The classified images as the rows of a table."""
 
 from collections.abc import Mapping
+from pathlib import PurePath
 from typing import Any, TypeAlias
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
@@ -44,6 +45,7 @@ class ResultsModel(QAbstractTableModel):
         super().__init__(session)
         self._session = session
         self.sources: list[Source] = []
+        self._names_repeat = False
         self.queries: Mapping[Source, Result] = {}
 
     def show_queries(self, queries: Mapping[Source, Result]) -> None:
@@ -55,6 +57,7 @@ class ResultsModel(QAbstractTableModel):
             self.beginResetModel()
             kept = [source for source in self.sources if source in queries]
             self.sources, self.queries = list(dict.fromkeys((*kept, *queries))), queries
+            self._names_repeat = len({source.name for source in queries}) < len(queries)
             self.endResetModel()
 
     def rowCount(self, parent: AnyIndex = _ROOT) -> int:
@@ -75,6 +78,8 @@ class ResultsModel(QAbstractTableModel):
         source = self.sources[index.row()]
         result = self.queries[source]
         if role == Qt.ItemDataRole.DisplayRole:
+            if COLUMNS[index.column()] == "Image" and self._names_repeat:
+                return "/".join(PurePath(str(source)).parts[-2:])
             trains = getattr(result, "confirmed", None) and source in self._session.texture_set.scans
             return (
                 "✓ In the training set"
