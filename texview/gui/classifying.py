@@ -20,8 +20,8 @@ from texview.project.tables import result_record
 Arrival: TypeAlias = tuple[Source, Prediction | Skipped]
 
 _MANY_UNFAMILIAR = (
-    "Many images are unfamiliar, as they are far from all training images. If they show known classes under another "
-    "light or from another distance, check a few of each class and press Train on checked."
+    "Many images are unfamiliar. If they show known classes under another light or from another "
+    "distance, check a few of each class and press Train on checked."
 )
 
 
