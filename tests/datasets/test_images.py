@@ -14,6 +14,7 @@ import tifffile
 from numpy.testing import assert_allclose, assert_array_equal
 
 from tests.datasets.builders import noise, p3_to_srgb, save
+from texview.datasets import formats
 from texview.datasets.images import display_pixels, is_image_name, load_image, read_image
 from texview.datasets.model import Rect, Source
 from texview.datasets.profiles import display_p3
@@ -263,25 +264,42 @@ def test_failures_name_the_file_and_the_cause(tmp_path, content, cause):
         load_image(tmp_path / "a.png")
 
 
-def huge_headers():
+def huge_headers(width=20000, height=13000):
     jpeg = imagecodecs.jpeg8_encode(noise())
     sizes = jpeg.index(b"\xff\xc0") + 5
     tiff = io.BytesIO()
     tifffile.imwrite(tiff, noise())
     tiff.seek(0)
     with tifffile.TiffFile(tiff) as file:
-        file.pages.first.tags["ImageWidth"].overwrite(20000)
-        file.pages.first.tags["ImageLength"].overwrite(13000)
+        file.pages.first.tags["ImageWidth"].overwrite(width)
+        file.pages.first.tags["ImageLength"].overwrite(height)
     return {
         "png": b"\x89PNG\r\n\x1a\n"
-        + png_chunk(b"IHDR", struct.pack(">IIBBBBB", 20000, 13000, 8, 2, 0, 0, 0)),
-        "jpg": jpeg[:sizes] + struct.pack(">HH", 13000, 20000) + jpeg[sizes + 4 :],
-        "ppm": b"P6 20000 13000 255\n",
+        + png_chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0)),
+        "jpg": jpeg[:sizes] + struct.pack(">HH", height, width) + jpeg[sizes + 4 :],
+        "ppm": b"P6 %d %d 255\n" % (width, height),
+        "bmp": struct.pack("<2s8xIIiiHH24x", b"BM", 54, 40, width, height, 1, 24),
         "tif": tiff.getvalue(),
     }
 
 
-@pytest.mark.parametrize("suffix", ["png", "jpg", "ppm", "tif"])
+@pytest.mark.parametrize("suffix", list(huge_headers()))
+def test_a_phones_200_megapixels_are_allowed_and_pillow_keeps_its_limit(tmp_path, suffix, monkeypatch):
+    monkeypatch.setattr(PIL.Image, "MAX_IMAGE_PIXELS", 1000)
+    (tmp_path / f"a.{suffix}").write_bytes(huge_headers(16320, 12240)[suffix])
+    assert formats.stored_size(Source(tmp_path / f"a.{suffix}")) == (16320, 12240)
+    assert PIL.Image.MAX_IMAGE_PIXELS == 1000
+
+
+@pytest.mark.parametrize("suffix", ["png", "jpg", "webp", "bmp", "tif"])
+def test_pillows_limit_does_not_apply_to_decoding(tmp_path, suffix, monkeypatch):
+    PIL.Image.fromarray(pixels := noise()).save(path := tmp_path / f"a.{suffix}")
+    monkeypatch.setattr(PIL.Image, "MAX_IMAGE_PIXELS", 1)
+    assert load_image(path).pixels.shape == pixels.shape
+    assert formats.decode_draft(Source(path), 1000).bounds[2:] == pixels.shape[1::-1]
+
+
+@pytest.mark.parametrize("suffix", list(huge_headers()))
 def test_over_250_megapixels_is_refused_from_the_header(tmp_path, suffix):
     (tmp_path / f"a.{suffix}").write_bytes(huge_headers()[suffix])
     with pytest.raises(TexviewError, match=r"20000×13000.*250 megapixels"):

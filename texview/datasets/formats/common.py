@@ -1,14 +1,17 @@
 """The formats whose headers Pillow reads. JPEG is decoded straight into NumPy, which is quicker."""
 
 import io
+import threading
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from importlib import import_module
 from typing import IO, Any
 
 import imagecodecs
 import numpy as np
+import PIL.Image
 from numpy.typing import NDArray
-from PIL.Image import Image
 from PIL.ImageFile import ImageFile
 
 from texview.datasets.formats import FORMAT_NAMES
@@ -29,19 +32,32 @@ _PLUGINS = {
     b"P4": "Ppm",
     b"Pf": "Ppm",
 }
+_limit_lock = threading.Lock()
 
 # Damaged EXIF data is common and does the picture no harm.
 warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.TiffImagePlugin")
 
 
+@contextmanager
+def _without_pillows_limit() -> Iterator[None]:
+    """It is below a phone's 200 MP. It also guards the program that imported texview, so it is put back."""
+    with _limit_lock:
+        limit, PIL.Image.MAX_IMAGE_PIXELS = PIL.Image.MAX_IMAGE_PIXELS, None
+        try:
+            yield
+        finally:
+            PIL.Image.MAX_IMAGE_PIXELS = limit
+
+
 def open_header(stream: IO[bytes]) -> ImageFile:
-    """Not `PIL.Image.open`, whose lower size limit can only be lifted for the whole process."""
     start = stream.read(4)
     stream.seek(0)
     for signature, plugin in _PLUGINS.items():
         if start.startswith(signature):
             reader = getattr(import_module(f"PIL.{plugin}ImagePlugin"), f"{plugin}ImageFile")
-            image: ImageFile = reader(stream)
+            # The GIF reader fills a frame before it returns, so it keeps Pillow's limit.
+            with nullcontext() if plugin == "Gif" else _without_pillows_limit():
+                image: ImageFile = reader(stream)
             check_size(*image.size)
             return image
     raise TexviewError(f"The file is not an image in a known format ({FORMAT_NAMES}).")
@@ -79,7 +95,7 @@ def _channels(image: ImageFile) -> NDArray[Any]:
 def _orientation(image: ImageFile) -> object:
     try:
         # Pillow would decode a whole PNG in order to look for EXIF data.
-        return Image.getexif(image).get(_ORIENTATION_TAG)
+        return PIL.Image.Image.getexif(image).get(_ORIENTATION_TAG)
     except Exception:  # Pillow has no one error for damaged EXIF data.
         return 1
 
