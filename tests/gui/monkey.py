@@ -1,6 +1,5 @@
 """A seeded user who clicks without waiting. `python -m tests.gui.monkey` runs the long version."""
 
-import gc
 import random
 import sys
 import tempfile
@@ -239,6 +238,7 @@ def main(count=2000, seed=0):
     import psutil
 
     from texview.gui.application import make_application
+    from texview.gui.garbage import Collector
     from texview.gui.startup import start
     from texview.gui.window import MainWindow
 
@@ -267,7 +267,7 @@ def main(count=2000, seed=0):
             monkey.act()
             if done % 200 == 0:
                 monkey.check()
-                gc.collect()
+                application.findChild(Collector).collect_all()  # As when the user takes a break.
                 megabytes = psutil.Process().memory_info().rss >> 20
                 print(
                     f"{done} actions: {megabytes} MB, {len(faults)} faults",

@@ -146,6 +146,22 @@ def test_one_click_compares_every_descriptor_in_a_table_that_sorts(open_window, 
     assert window.workspace.scores.headline.text() == table.model.item(0, 2).text()
 
 
+def test_results_for_an_earlier_set_do_not_answer_clicks(window, photos):
+    compare = show(window, "compare")
+    compare.tabs.setCurrentWidget(view := compare.sweep)
+    for axis, text in zip(view.axes, ("1, 9", "16"), strict=True):
+        axis.values.setText(text)
+    view.run()
+    settle(window)
+    window.documents.open([photos / "train"], stay=True)
+    settle(window)
+    before = window.session.settings
+    driver.click(view.heat.canvas, view.heat.cell_rect(1, 0).center())
+    QTest.keyClick(view.heat.canvas, Qt.Key.Key_Return)
+    assert view.heat.message
+    assert window.session.settings == before
+
+
 def test_a_sweep_marks_its_best_cell_and_a_click_adopts_a_cell(window):
     compare = show(window, "compare")
     compare.tabs.setCurrentWidget(view := compare.sweep)

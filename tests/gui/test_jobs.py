@@ -1,10 +1,13 @@
+import gc
 import threading
+import weakref
 
+import numpy as np
 import pytest
 
 from texview.errors import TexviewError
 from texview.gui.jobs import Lane, Runner
-from texview.ops.pool import checkpoint
+from texview.ops.pool import CORES, checkpoint, parallel_map
 
 
 @pytest.fixture
@@ -73,3 +76,30 @@ def test_a_failure_gives_its_cause_and_the_lane_goes_on(runner, error, text):
     runner.wait_until_idle()
     assert results == [1]
     assert text in messages[0]
+
+
+@pytest.mark.parametrize("failing", [0, 1, 2, 3])
+def test_a_job_that_ends_early_frees_its_arrays_without_the_collector(runner, failing):
+    held = []
+
+    def work():
+        held.append(weakref.ref(array := np.zeros(4)))
+        everyone_is_at_work = threading.Barrier(min(CORES, 2))
+
+        def step(index):
+            if index < 2:
+                everyone_is_at_work.wait()
+            if index == failing:
+                raise TexviewError
+            return array[index]
+
+        return parallel_map(step, range(4))
+
+    gc.disable()
+    try:
+        Lane(runner).submit(work)
+        runner.wait_until_idle()
+        runner.join()
+        assert held[0]() is None
+    finally:
+        gc.enable()

@@ -2,10 +2,12 @@
 
 import logging
 import time
+import traceback
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal, TypeVar
 
 from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer, Signal
@@ -72,12 +74,13 @@ class Runner(QObject):
 
     def start(self, work: Callable[[], Any], finish: Callable[[Any, BaseException | None], None]) -> None:
         def run() -> None:
-            result, failure = None, None
             try:
                 result = work()
             except (Exception, Canceled) as error:
-                failure = error
-            self._finished.emit(lambda: finish(result, failure))
+                traceback.clear_frames(error.__traceback__)  # They hold the job's arrays, in a cycle.
+                self._finished.emit(partial(finish, None, error))
+            else:
+                self._finished.emit(partial(finish, result, None))
 
         self._threads.submit(run)
 

@@ -132,6 +132,8 @@ class Panel(QFrame):
             self._veil.raise_()
             self._veil.update()
         self._veil.setVisible(veiled)
+        # What a message hides is an old result, which must not answer clicks or keys.
+        self.content.setEnabled(not self.message)
         self._export_button.setEnabled(self.exportable)
 
     @property
