@@ -18,10 +18,20 @@ def best_times(contenders, seconds=1.0, clock=time.perf_counter):
     while rounds < 3 or time.perf_counter() < deadline:
         rounds += 1
         for name, work in contenders.items():
-            # A quick one runs a few times in a row, to be timed with warm caches.
-            for _ in range(3 if best[name] < 0.005 else 1):
+            let_threads_rest()
+            # A quick one runs many times in a row, to be timed with warm caches and threads.
+            for _ in range(min(max(int(0.1 / best[name]), 1), 30)):
                 best[name] = min(best[name], time_once(work, clock)[0])
     return best
+
+
+def let_threads_rest():
+    """BLAS threads spin for a while after their work, which would take a core from the next contender."""
+    for _ in range(100):
+        before = time.process_time()
+        time.sleep(0.01)
+        if time.process_time() - before < 0.002:
+            return
 
 
 def time_once(work, clock=time.perf_counter):
