@@ -61,8 +61,8 @@ def _products(values: Image, centers: Array, max_lag: int) -> Array:
 
     def add(job: slice) -> Array:
         products = np.zeros((4, max_lag))
-        bundle = aligned((max(height, width) + kernels.LAGS_PER_PASS) * lanes, np.float32)
-        kernels.sum_products(values, centers, job.start, jobs, lanes, bundle, products)
+        scratch = aligned((max(height, width) + 1 + kernels.LAGS_PER_PASS) * lanes, np.float32)
+        kernels.sum_products(values, centers, job.start, jobs, lanes, scratch, products)
         return products
 
     return sum_strips(add, jobs, 1, 1)

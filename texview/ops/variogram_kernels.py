@@ -67,15 +67,17 @@ def sum_squares(values: Array, centers: Array, columns: Array, squares: Array) -
 
 @summing_kernel
 def sum_products(
-    values: Array, centers: Array, job: int, jobs: int, lanes: int, bundle: Array, products: Array
+    values: Array, centers: Array, job: int, jobs: int, lanes: int, scratch: Array, products: Array
 ) -> None:
     """Σ ab over this job's share of the lines in each direction.
 
-    `lanes` parallel lines at a time are copied into the columns of `bundle`, with zeros outside the image.
+    `lanes` parallel lines at a time are copied into the columns of a bundle, with zeros outside the image.
     A lag is then a whole number of its rows, whatever the direction.
     """
     height, width, channels = values.shape
     pixels, middle, length = values.reshape(-1), centers.reshape(-1), width * channels
+    scratch[:lanes] = 0
+    bundle = scratch[lanes:]
     if lanes == FEW_LANES:
         for first in range(job * lanes, height * channels, jobs * lanes):
             count = min(lanes, height * channels - first)
@@ -86,7 +88,7 @@ def sum_products(
                 source, center = y * length + channel, middle[channel]
                 for x in range(width):
                     bundle[at(x * FEW_LANES + lane)] = np.float32(pixels[at(source + x * channels)]) - center
-            _correlate(bundle, width, lanes, products[0])
+            _correlate(scratch, width, lanes, products[0])
     else:
         # Long rows cost more to turn into columns than to lay end to end, with a gap that no lag spans.
         lags = min(products.shape[1], width)
@@ -100,7 +102,7 @@ def sum_products(
                     bundle[at(target + i)] = np.float32(pixels[at(source + i)]) - middle[i]
                 for i in range(length, pitch):
                     bundle[at(target + i)] = 0
-            _correlate(bundle, rows * (width + lags), channels, products[0, :lags])
+            _correlate(scratch[lanes - channels :], rows * (width + lags), channels, products[0, :lags])
     for direction in range(1, 4):
         slant = (direction - 2) * channels
         drift = slant * (height - 1)
@@ -122,30 +124,31 @@ def sum_products(
                 source, target = y * length + start, row * lanes + start - x
                 for i in range(stop - start):
                     bundle[at(target + i)] = np.float32(pixels[at(source + i)]) - middle[at(start + i)]
-            _correlate(bundle, bottom - top, lanes, products[direction])
+            _correlate(scratch, bottom - top, lanes, products[direction])
 
 
 @summing_kernel
 def _correlate(bundle: Array, rows: int, lanes: int, products: Array) -> None:
-    """Add Σ ab for each lag of `products`, down the first `rows` rows of `bundle`."""
+    """Add Σ ab for each lag of `products`, down the `rows` rows that follow a row of zeros in `bundle`."""
     for i in range(LAGS_PER_PASS * lanes):
-        bundle[at(rows * lanes + i)] = 0
+        bundle[at((rows + 1) * lanes + i)] = 0
     for start in range(0, rows * lanes, _CHUNK):
         for lag in range(0, min(products.size, rows), LAGS_PER_PASS):
             s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = s8 = s9 = np.float32(0)
-            ahead = start + (lag + 1) * lanes
-            for i in range(min(_CHUNK, rows * lanes - ahead)):
-                a, b = bundle[at(start + i)], ahead + i
-                s0 += a * bundle[at(b)]
-                s1 += a * bundle[at(b + lanes)]
-                s2 += a * bundle[at(b + 2 * lanes)]
-                s3 += a * bundle[at(b + 3 * lanes)]
-                s4 += a * bundle[at(b + 4 * lanes)]
-                s5 += a * bundle[at(b + 5 * lanes)]
-                s6 += a * bundle[at(b + 6 * lanes)]
-                s7 += a * bundle[at(b + 7 * lanes)]
-                s8 += a * bundle[at(b + 8 * lanes)]
-                s9 += a * bundle[at(b + 9 * lanes)]
+            ahead = start + (lag + 2) * lanes
+            for i in range(min(_CHUNK, (rows + 1) * lanes - ahead)):
+                # Two rows against five: ten lags from seven loads.
+                far, near = bundle[at(start + i)], bundle[at(start + lanes + i)]
+                b = bundle[at(ahead + i)]
+                s0, s1 = s0 + near * b, s1 + far * b
+                b = bundle[at(ahead + i + 2 * lanes)]
+                s2, s3 = s2 + near * b, s3 + far * b
+                b = bundle[at(ahead + i + 4 * lanes)]
+                s4, s5 = s4 + near * b, s5 + far * b
+                b = bundle[at(ahead + i + 6 * lanes)]
+                s6, s7 = s6 + near * b, s7 + far * b
+                b = bundle[at(ahead + i + 8 * lanes)]
+                s8, s9 = s8 + near * b, s9 + far * b
             for k, total in enumerate((s0, s1, s2, s3, s4, s5, s6, s7, s8, s9)):
                 if lag + k < products.size:
                     products[at(lag + k)] += total
