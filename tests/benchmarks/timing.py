@@ -20,7 +20,7 @@ def best_times(contenders, seconds=1.0, clock=time.perf_counter):
         for name, work in contenders.items():
             let_threads_rest()
             # A quick one runs many times in a row, to be timed with warm caches and threads.
-            for _ in range(min(max(int(0.1 / best[name]), 1), 30)):
+            for _ in range(min(max(int(0.06 / best[name]), 1), 200)):
                 best[name] = min(best[name], time_once(work, clock)[0])
     return best
 
