@@ -44,7 +44,7 @@ def timed(window, act):
 
 
 @contextmanager
-def opened(*paths, **values):
+def opened(*paths, rest=3, **values):
     application()
     with tempfile.TemporaryDirectory() as state:
         window = MainWindow(Path(state))
@@ -52,7 +52,7 @@ def opened(*paths, **values):
         window.show()
         start(window, paths, values)
         settle(window)
-        pause(0.5)
+        pause(rest)
         yield window
         window.session.update(saved_edits=window.session.state.edits)
         window.close()

@@ -112,8 +112,11 @@ def explore(folder):
 
 def long_jobs(folder):
     tiles = write_tiles(folder / "tiles-1360", 1360)
-    with screen.opened() as window:
+    with screen.opened(rest=0) as window:
         session = window.session
+        with stalls() as gaps:
+            pause(3)
+        row("Longest stall while the other workspaces are built", f"{1000 * max(gaps):.0f} ms", "50 ms")
         firsts = []
         for name in ("training", "evaluate", "compare", "classify", "light-lab", "explore"):
             with stalls() as gaps:

@@ -288,3 +288,11 @@ def test_the_wheel_leaves_an_unfocused_field_alone(window):
     box.setFocus()
     QCoreApplication.sendEvent(box, notch)
     assert window.session.settings["radius"] == 6
+
+
+def test_tab_visits_the_plots_from_left_to_right(window):
+    plots = [plot.axes for plot in window.explore.curves.plots.values()]
+    plots[0].setFocus()
+    for following in plots[1:]:
+        window.focusNextChild()
+        assert window.focusWidget() is following

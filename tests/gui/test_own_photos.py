@@ -252,3 +252,18 @@ def test_the_layout_is_remembered(open_window):
     again = open_window()
     assert again.session.appearance.mode == "dark"
     assert abs(again.explore.panes.height() / again.height() - ratio) < 0.03
+
+
+def test_a_workspace_that_was_built_but_not_visited_keeps_its_layout(open_window):
+    def matrix_share(window):
+        return driver.show(window, "evaluate").scores.matrix.width() / window.width()
+
+    window = open_window(descriptor="lbp")
+    usual = matrix_share(window)
+    window.workspace.scores.matrix.parent().setSizes([400, 600])
+    moved = matrix_share(window)
+    window.close()
+    window = open_window()
+    window.built("evaluate")
+    window.close()
+    assert abs(matrix_share(open_window(descriptor="lbp")) - moved) < 0.03 < abs(usual - moved)

@@ -153,7 +153,8 @@ except texview.TexviewError as error:
 @posix_only
 def test_a_save_killed_midway_leaves_the_old_file(lab):
     before = (lab / "lab.texview").read_bytes()
-    child = save_in_a_child(lab / "lab.texview", "numpy.save = lambda *_, **__: os.kill(os.getpid(), 9)")
+    die_at_the_features = "numpy.lib.format.write_array_header_1_0 = lambda *_: os.kill(os.getpid(), 9)"
+    child = save_in_a_child(lab / "lab.texview", die_at_the_features)
     assert child.returncode == -9
     assert (lab / "lab.texview").read_bytes() == before
 

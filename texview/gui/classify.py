@@ -58,6 +58,7 @@ class Classify(Workspace):
             self.view.setColumnWidth(number, width)
         self.results, self.evidence = _Results(session, "Results", self.view), Evidence(thumbnails)
         self.trained, self.problem = label(shrinks=True), label(role="warning", wrap=True)
+        self._texture_set = session.texture_set
         self.job = Classifying(session)
         self.job.lane.state_changed.connect(self._follow_job)
         self.job.added.connect(self._take_focus)
@@ -147,6 +148,9 @@ class Classify(Workspace):
         self.trained.setText(
             trained if project.texture_set.samples else "Open or build a training set first."
         )
+        if project.texture_set is not self._texture_set:  # The status says which images are in it.
+            self._texture_set = project.texture_set
+            self.view.viewport().update()
         if queries is not self.model.queries:
             place = self.view.currentIndex().row()
             reopened = not self.model.queries.keys() & queries.keys() and None not in queries.values()

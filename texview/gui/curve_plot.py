@@ -34,8 +34,7 @@ class CurvePlot(Plot):
     double_clicked = Signal()
 
     def __init__(self, session: Session, title: str) -> None:
-        box = _SelectingBox(enableMenu=False)
-        super().__init__(session, title, box)
+        super().__init__(session, title)
         self.curves: Curves | None = None
         self.pinned: Sequence[tuple[str, Curves]] = ()
         self.x_limit: float | None = None
@@ -43,30 +42,35 @@ class CurvePlot(Plot):
         self.selection: tuple[int, int] | None = None
         """The first and last selected bin."""
         self._cursor = (0, 0)
+        self.show_message("Computing…")
+
+    def make_axes(self) -> Axes:
+        axes = Axes(self.session.theme, _SelectingBox(enableMenu=False))
         self._marker = pg.ScatterPlotItem(size=10, brush=None)
         self._band = pg.LinearRegionItem(movable=False, pen=pg.mkPen(None), brush=(128, 128, 128, 70))
         for item in (self._marker, self._band):
             item.hide()
-            self.axes.item.addItem(item, ignoreBounds=True)
-        box.dragged.connect(self._select_between)
-        self.axes.scene().sigMouseMoved.connect(lambda at: self._hover(self._point_near(at)))
-        self.axes.scene().sigMouseClicked.connect(self._clicked)
-        self.axes.installEventFilter(self)
-        self.show_message("Computing…")
+            axes.item.addItem(item, ignoreBounds=True)
+        axes.box.dragged.connect(self._select_between)
+        axes.scene().sigMouseMoved.connect(lambda at: self._hover(self._point_near(at)))
+        axes.scene().sigMouseClicked.connect(self._clicked)
+        axes.installEventFilter(self)
+        return axes
 
     def show_curves(self, curves: Curves) -> None:
         if self.selection and self.curves and len(curves.series[0].x) != len(self.curves.series[0].x):
             self.select(None)
         self.curves = curves
         self.title.setText(curves.title)
-        self._marker.hide()
         self.redraw()
+        self._marker.hide()
         self.mark_fresh()
 
     def show_pinned(self, pinned: Sequence[tuple[str, Curves]], x_limit: float | None = None) -> None:
         if (pinned, x_limit) != (self.pinned, self.x_limit):
             self.pinned, self.x_limit = pinned, x_limit
-            self.redraw()
+            if self.curves:
+                self.redraw()
 
     def _layers(self) -> list[tuple[str, Curves, Qt.PenStyle]]:
         """What is drawn, back to front. A pin in other units cannot share the axes, so it sits out."""
@@ -231,7 +235,7 @@ class CurvePlot(Plot):
         self.selection_changed.emit()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if watched is not self.axes:
+        if watched is self.content:
             return super().eventFilter(watched, event)
         if event.type() in (QEvent.Type.Leave, QEvent.Type.FocusOut) and self._marker.isVisible():
             self._hover(None)

@@ -40,6 +40,7 @@ class DriftBars(Panel):
         self.content.setToolTip(
             "1 is as far as the original lies from the nearest other class of the training set."
         )
+        self.show_message("Computing…")
 
     def _explain(self) -> None:
         if self._preparing.problem and not self.drifts:

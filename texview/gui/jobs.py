@@ -20,6 +20,7 @@ Item = TypeVar("Item")
 
 CANCELED = "Canceled."
 _NOTHING = object()
+_SECONDS_PER_TURN = 0.008
 
 
 @dataclass(eq=False)
@@ -62,10 +63,25 @@ class Runner(QObject):
         self._clock = QTimer(self, interval=100)
         self._clock.timeout.connect(self._tick)
         self._clock.start()
+        self._turn = QTimer(self, singleShot=True, interval=0)
+        self._turn.timeout.connect(self._end_turn)
+        self._turn_began = 0.0
+        self._postponed: deque[Callable[[], None]] = deque()
 
     def _call(self, callback: Callable[[], None]) -> None:
+        """Results that arrive together are spread over turns of the event loop, so that input gets in."""
+        if not self._turn.isActive():
+            self._turn.start()
+            self._turn_began = time.monotonic()
+        elif time.monotonic() - self._turn_began > _SECONDS_PER_TURN:
+            self._postponed.append(callback)
+            return
         callback()
         self.lane_finished.emit()
+
+    def _end_turn(self) -> None:
+        while self._postponed:
+            self._finished.emit(self._postponed.popleft())
 
     def _tick(self) -> None:
         for lane in self.lanes:

@@ -65,6 +65,8 @@ class LightLab(Workspace):
         self.relit.watch(self.relighting)
         self._scene: object = None
         self._relit: _Relit | None = None
+        self._drawn_once = False
+        session.runner.lane_finished.connect(self._start_bars)
         neutral = {name: parameter.default for name, parameter in LIGHT_PARAMETERS.items()}
         sidebar = self.sidebar(
             label("Simulated light", "section"),
@@ -126,9 +128,17 @@ class LightLab(Workspace):
         self._pinning.ensure(
             (key, inputs), work_on_original, lambda made: self.curves.show_pins([made[0]], made[1])
         )
-        self.bars.follow(self.session.project, subject.part(region))
+        if self._drawn_once:
+            self.bars.follow(self.session.project, subject.part(region))
         for panel in (self.bars, *self.curves.plots.values()):
             panel.follow_lanes()
+
+    def _start_bars(self) -> None:
+        """They describe the whole set on every core, which would slow the first, costly drawing."""
+        lanes = (self.relighting, self._pinning, *self.curves.lanes.values())
+        if self._scene and not self._drawn_once and not any(lane.busy for lane in lanes):
+            self._drawn_once = True
+            self.request_refresh()
 
     def _show_relit(self, region: Rect, relit: _Relit) -> None:
         self._relit = relit

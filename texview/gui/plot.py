@@ -3,6 +3,7 @@
 import html
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import pyqtgraph as pg
@@ -126,11 +127,26 @@ class Axes(pg.PlotWidget):  # type: ignore[misc]
 class Plot(Panel):
     formats = (".png", ".svg", ".csv")
 
-    def __init__(self, session: Session, title: str, view_box: Any = None) -> None:
-        self.axes, self.legend = Axes(session.theme, view_box), Legend(session)
-        layout = column(self.legend, (self.axes, 1))
+    def __init__(self, session: Session, title: str) -> None:
+        self.legend, self._place = Legend(session), column()
+        self._room = holder(self._place)
+        self._room.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        layout = column(self.legend, (self._room, 1))
         layout.setSpacing(0)
         super().__init__(session, title, holder(layout))
+
+    @cached_property
+    def axes(self) -> Axes:
+        """Made on first use and hidden until drawn, since a row of plots made at once would stall."""
+        axes = self.make_axes()
+        axes.hide()
+        self._place.addWidget(axes)
+        QWidget.setTabOrder(self._room, axes)
+        self._room.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        return axes
+
+    def make_axes(self) -> Axes:
+        return Axes(self.session.theme)
 
     def draw(self, axes: Axes) -> list[Key]:
         """Put the data on `axes`, and return the legend."""
@@ -138,10 +154,12 @@ class Plot(Panel):
 
     def redraw(self) -> None:
         self.legend.show_keys(self.draw(self.axes))
+        self.axes.show()
 
     def restyle(self) -> None:
-        self.axes.set_theme(self.session.theme)
-        self.redraw()
+        if self._place.count():
+            self.axes.set_theme(self.session.theme)
+            self.redraw()
 
     def paint_figure(self, painter: QPainter, area: QRect, theme: Theme) -> None:
         axes = Axes(theme)

@@ -51,8 +51,10 @@ class ResultsModel(QAbstractTableModel):
     def show_queries(self, queries: Mapping[Source, Result]) -> None:
         """Rows keep their places, so that the list holds still while the user works down it."""
         if queries and queries.keys() == self.queries.keys():
-            self.queries = queries
-            self.dataChanged.emit(self.index(0, 0), self.index(len(self.sources) - 1, len(COLUMNS) - 1))
+            before, self.queries = self.queries, queries
+            # Painting is slow, and most results that stream in are for rows out of sight.
+            if rows := [row for row, each in enumerate(self.sources) if queries[each] is not before[each]]:
+                self.dataChanged.emit(self.index(rows[0], 0), self.index(rows[-1], len(COLUMNS) - 1))
         else:
             self.beginResetModel()
             kept = [source for source in self.sources if source in queries]

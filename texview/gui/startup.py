@@ -52,6 +52,6 @@ def start(
             session.open_image(Source(FIRST_IMAGE))
         if session.own_state.project.texture_set is no_set_yet:
             background.submit(partial(open_set, DEMO), offer_demo)
-        background.submit(lambda: ops.warm_up.warm_up())
+        background.submit(lambda: ops.warm_up.warm_up(), lambda _: window.build_ahead())
 
     session.runner.lane_finished.connect(after_first_map)

@@ -1,6 +1,6 @@
 """The main window: six workspaces over one session."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import cast
@@ -29,6 +29,7 @@ from texview.gui.lesson_bar import LessonBar
 from texview.gui.light_lab import LightLab
 from texview.gui.menus import build_menus
 from texview.gui.panel import Panel
+from texview.gui.plot import Plot
 from texview.gui.recovery import Recovery
 from texview.gui.session import Session
 from texview.gui.status import Banner, StatusBar
@@ -63,6 +64,7 @@ class MainWindow(QMainWindow):
             "light-lab": lambda: LightLab(session),
         }
         self._built: dict[str, Workspace] = {}
+        self._visited: list[Workspace] = []
         self._stack = QStackedWidget()
         self.tabs = QTabBar(drawBase=False, expanding=False)
         for number, title in enumerate(WORKSPACE_TITLES.values()):
@@ -91,13 +93,28 @@ class MainWindow(QMainWindow):
             self.resize((self.screen().availableSize() - _ROOM_FOR_FRAME).boundedTo(QSize(1500, 900)))
 
     def built(self, name: str) -> Workspace:
-        """Workspaces are built on first use, so that the window appears sooner."""
+        """Workspaces are built on first use or by `build_ahead`, so that the window appears sooner."""
         if name not in self._built:
             workspace = self._built[name] = self._builders[name]()
+            workspace.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
             self._stack.addWidget(workspace)
-            # Once it has its real size, or the shares would be those of a cramped one.
-            QTimer.singleShot(0, workspace, partial(self._restore_splitters, workspace))
         return self._built[name]
+
+    def build_ahead(self) -> None:
+        """Build the other workspaces and then their plots, one in each quiet moment."""
+
+        def pieces() -> Iterator[QWidget]:
+            yield from map(self.built, self._builders)
+            yield from (plot.axes for plot in self.findChildren(Plot))
+
+        def build_one() -> None:
+            quiet = self.session.runner.idle and not QGuiApplication.mouseButtons()
+            if quiet and next(waiting, None) is None:
+                timer.stop()
+
+        waiting, timer = pieces(), QTimer(self, interval=80)
+        timer.timeout.connect(build_one)
+        timer.start()
 
     def _restore_splitters(self, workspace: Workspace) -> None:
         for splitter in workspace.findChildren(QSplitter):
@@ -116,7 +133,11 @@ class MainWindow(QMainWindow):
         return cast(Workspace, self._stack.currentWidget())
 
     def show_workspace(self, name: str) -> None:
-        self._stack.setCurrentWidget(self.built(name))
+        self._stack.setCurrentWidget(workspace := self.built(name))
+        if workspace not in self._visited:
+            self._visited.append(workspace)
+            # Once it has its real size, or the shares would be those of a cramped one.
+            QTimer.singleShot(0, workspace, partial(self._restore_splitters, workspace))
         # A hidden workspace must not set the window's smallest size.
         for each in self._built.values():
             policy = QSizePolicy.Policy.Preferred if each is self.workspace else QSizePolicy.Policy.Ignored
@@ -184,8 +205,9 @@ class MainWindow(QMainWindow):
         if self.session.appearance.presenting:
             self.present(False)
         self.memory.setValue("geometry", self.saveGeometry())
-        for splitter in self.findChildren(QSplitter):
-            self.memory.setValue(f"splitters/{splitter.objectName()}", splitter.saveState())
+        for workspace in self._visited:
+            for splitter in workspace.findChildren(QSplitter):
+                self.memory.setValue(f"splitters/{splitter.objectName()}", splitter.saveState())
         self.memory.sync()
         self.session.runner.close()
         self.explore.verdict.close()

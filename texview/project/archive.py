@@ -5,10 +5,10 @@ import json
 import os
 import zipfile
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import msgspec
 import numpy as np
@@ -21,6 +21,7 @@ from texview.errors import TexviewError
 from texview.learn.classifier import Prediction, training_samples
 from texview.learn.features import feature_tables
 from texview.learn.store import FeatureStore, Shelf, shelf_key
+from texview.ops.pixels import Floats
 from texview.ops.pool import checkpoint, parallel_map
 from texview.project.files import check_writable, replacing
 from texview.project.project import Origin, Project
@@ -95,19 +96,34 @@ def save_project(project: Project, path: Path, complete: bool = True) -> None:
         queries,
         [_Features(key, list(rows), [len(each) for each in rows.values()]) for key, rows in tables.items()],
     )
-    plain = msgspec.to_builtins(document, enc_hook=cache(partial(_store_path, path.resolve().parent)))
+    store_path = cache(partial(_store_path, path.resolve().parent))
+
+    def plain(record: Any) -> Any:
+        """One small record at a time: a single call for everything would keep the window's thread waiting."""
+        if isinstance(record, _Document | TextureSet):
+            return {field.name: getattr(record, field.name) for field in fields(record)}
+        return msgspec.to_builtins(record, enc_hook=store_path)
+
     with (
         replacing(path) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
-        archive.writestr(_DOCUMENT, json.dumps(plain))
+        archive.writestr(_DOCUMENT, json.dumps(document, default=plain))
         for number, rows in enumerate(tables.values()):
-            checkpoint()
             with archive.open(f"features/{number}.npy", "w", force_zip64=True) as member:
-                np.save(member, np.concatenate(list(rows.values())), allow_pickle=False)
+                _write_joined(member, list(rows.values()))
     if complete:
         for key in tables:
             project.store.shelf(key).saved = True
+
+
+def _write_joined(member: IO[bytes], parts: list[Floats]) -> None:
+    """What `np.save` writes for the concatenation, without a copy of it all."""
+    shape = (sum(map(len, parts)), *parts[0].shape[1:])
+    np.lib.format.write_array_header_1_0(member, {"descr": "<f4", "fortran_order": False, "shape": shape})
+    for part in parts:
+        checkpoint()
+        member.write(part.astype("<f4", copy=False).tobytes())
 
 
 def _completed(project: Project, path: Path) -> TextureSet:
@@ -164,7 +180,8 @@ def read_project(path: Path) -> Project:
         with file, zipfile.ZipFile(file) as archive:
             if sum(member.file_size for member in archive.infolist()) > _MOST_UNPACKED_BYTES:
                 raise TexviewError(f"it unpacks to more than the limit of {_MOST_UNPACKED_BYTES >> 30} GB")
-            plain = json.loads(archive.read(_DOCUMENT))
+            # The hook lets other threads run during a long parse.
+            plain = json.loads(archive.read(_DOCUMENT), object_hook=lambda record: record)
             if plain["format"] > FORMAT_VERSION:
                 raise TexviewError(
                     f"a newer version of texview saved it (format {plain['format']}; this version reads up "
