@@ -55,6 +55,7 @@ class Evidence(Panel):
         self.show_message("" if prediction else "Pick a classified image to see its nearest training images.")
         if prediction is None or prediction is self.prediction:
             return
+        self.mark_fresh()
         self.prediction, source, texture_set = prediction, prediction.source, self.session.texture_set
         self.headline.setText(prediction.final_label)
         corrected = f"Corrected by you from {prediction.label}. " * (

@@ -59,6 +59,7 @@ class Panel(QFrame):
         """What an exported figure says under its title, since the rest of the window is not there."""
         self.stale = False
         self._placeholder = ""
+        self._has_result = False
         self._lanes: list[Lane] = []
         self._export_button = QToolButton(autoRaise=True)
         self._export_button.setText("Save")
@@ -111,7 +112,7 @@ class Panel(QFrame):
 
     def mark_fresh(self) -> None:
         """A result was just drawn. Quick successions of them never flicker to stale."""
-        self._placeholder, self.stale = "", False
+        self._placeholder, self.stale, self._has_result = "", False, True
         self._stale_timer.stop()
         self.follow_lanes()
 
@@ -132,8 +133,8 @@ class Panel(QFrame):
             self._veil.raise_()
             self._veil.update()
         self._veil.setVisible(veiled)
-        # What a message hides is an old result, which must not answer clicks or keys.
-        self.content.setEnabled(not self.message)
+        # An old result behind a message must not answer clicks or keys.
+        self.content.setEnabled(not (self.message and self._has_result))
         self._export_button.setEnabled(self.exportable)
 
     @property
