@@ -13,6 +13,8 @@ from tests.gui.driver import lines, settle, show
 from texview.__main__ import main
 from texview.descriptors.recipe import Recipe
 from texview.descriptors.registry import DESCRIPTORS
+from texview.gui.scatter import ScatterPlot
+from texview.gui.thumbnails import Thumbnails
 
 
 @pytest.fixture
@@ -200,3 +202,7 @@ def test_a_point_of_the_scatter_shows_its_thumbnail_and_opens_in_explore(window)
 def test_the_window_shows_the_reference_figures(open_window, real_data, name, shown):
     window = open_window(real_data / name, descriptor="iccd")
     assert show(window, "evaluate").scores.headline.text() == shown
+
+
+def test_a_panel_has_nothing_to_export_before_its_first_result(window):
+    assert not ScatterPlot(Thumbnails(window.session)).exportable

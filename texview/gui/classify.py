@@ -161,7 +161,10 @@ class Classify(Workspace):
                 self.view.selectRow(min(place, len(queries) - 1))
             self._show_current()
             self.results.title.setText(_tally(list(queries.values())))
-        self.results.show_message("" if queries else _INVITATION)
+        if queries:
+            self.results.mark_fresh()
+        else:
+            self.results.show_message(_INVITATION)
         self.job.follow()
         self._follow_job()
 

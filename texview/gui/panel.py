@@ -139,7 +139,7 @@ class Panel(QFrame):
 
     @property
     def exportable(self) -> bool:
-        return bool(self.formats) and not self.message and not self.stale
+        return bool(self.formats) and self._has_result and not self.message and not self.stale
 
     def add_exports(self, menu: QMenu) -> None:
         for suffix in self.formats:
