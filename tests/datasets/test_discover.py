@@ -296,3 +296,48 @@ def test_find_images(tmp_path):
     )
     assert [source.name for source in sources] == ["p2.png", "p10.png", "p1.png", "q.png"]
     assert list(reasons(skipped)) == ["notes.txt", "gone"]
+
+
+@pytest.mark.parametrize(
+    ("train", "test"), [("training_set", "test_set"), ("Train Data", "Test Data"), ("seg_train", "seg_test")]
+)
+def test_split_folders_with_more_words_are_no_classes(tmp_path, train, test):
+    listing = discover(fill(tmp_path, f"{train}/a/1.png", f"{train}/b/2.png", f"{test}/b/3.png"))
+    assert [row[1:] for row in rows(listing)] == [
+        ("a", None, "train"),
+        ("b", None, "train"),
+        ("b", None, "test"),
+    ]
+
+
+@pytest.mark.parametrize("inner", ["images", "{}"])
+def test_a_wrapper_inside_each_class_is_no_sample(tmp_path, inner):
+    names = [f"{label}/{inner.format(label)}/{number}.png" for label in ("cork", "wool") for number in (1, 2)]
+    assert {row[1:3] for row in rows(discover(fill(tmp_path, *names)))} == {("cork", None), ("wool", None)}
+
+
+def test_the_class_may_follow_the_number(tmp_path):
+    listing = discover(fill(tmp_path, "001_cork.png", "002_wool.png", "003_cork.png", "004_wool.png"))
+    assert [sample.label for sample in listing.samples] == ["cork", "cork", "wool", "wool"]
+
+
+@pytest.mark.parametrize(
+    ("names", "cause"),
+    [
+        (("1_cork.png", "1_wool.png", "2_cork.png", "2_wool.png"), "could be its number or cork"),
+        (("val/a/1.png", "val/b/2.png", "test/a/3.png"), "none to train on"),
+        (("cork/IMG_1.png", "cork/IMG_2.png"), "If cork is a class"),
+    ],
+)
+def test_an_ambiguous_folder_is_refused_with_its_cause(tmp_path, names, cause):
+    with pytest.raises(NotASet, match=cause):
+        discover(fill(tmp_path, *names))
+
+
+@pytest.mark.parametrize(("header", "known"), [("Slab No", True), ("patient_id", True), ("quarry", False)])
+def test_a_group_column_is_used_or_else_named(tmp_path, header, known):
+    fill(tmp_path, "1.png", "2.png", "3.png")
+    (tmp_path / "l.csv").write_text(f"path,label,{header}\n1.png,a,x\n2.png,a,x\n3.png,b,NA")
+    listing = discover(tmp_path / "l.csv")
+    assert [sample.group for sample in listing.samples] == (["x", "x", None] if known else [None] * 3)
+    assert any(f"Columns not used: {header}." in note for note in listing.notes) != known

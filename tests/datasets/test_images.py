@@ -360,3 +360,32 @@ def test_sample_files_of_one_picture_agree(real_data, reference, siblings):
     assert others
     for other in others:
         assert_allclose(unit(other), unit(path), atol=0.5 / 255, err_msg=other.name)
+
+
+@pytest.mark.parametrize("flavor", ["imagej", "ome"])
+def test_a_microscope_tiff_with_a_page_for_each_channel_is_color(tmp_path, flavor):
+    pixels, path = noise(dtype=np.uint16), tmp_path / "a.tif"
+    planes = np.moveaxis(pixels, 2, 0)
+    tifffile.imwrite(path, planes, photometric="minisblack", metadata={"axes": "CYX"}, **{flavor: True})
+    assert_array_equal(read_image(path), pixels)
+    tifffile.imwrite(path, planes, photometric="minisblack", metadata={"axes": "ZYX"}, **{flavor: True})
+    assert_array_equal(read_image(path), planes[0])
+
+
+@pytest.mark.parametrize(
+    ("dtype", "fill", "tag", "gaps"),
+    [
+        (np.float32, -9999, "-9999", 1),
+        (np.float32, -3.4e38, None, 1),
+        (np.float32, np.nan, "nan", 1),
+        (np.uint16, 65535, "65535", 1),
+        (np.uint8, 0, "-9999", 0),
+    ],
+)
+def test_the_gaps_of_a_map_are_not_texture(tmp_path, dtype, fill, tag, gaps):
+    pixels = np.ones((8, 8), dtype)
+    pixels[2, 3] = fill
+    tifffile.imwrite(tmp_path / "a.tif", pixels, extratags=[(42113, "s", 0, tag)] if tag else [])
+    raster, _ = formats.decode(Source(tmp_path / "a.tif"))
+    assert (0 if raster.valid is None else np.count_nonzero(~raster.valid)) == gaps
+    assert (raster.pixels.min(), raster.pixels.max()) == (0, 1)

@@ -238,3 +238,8 @@ def test_floats_share_one_stated_range(make_set, query):
     scan, (tile,) = cut_query(texture_set, query(high * 2))
     assert_allclose(tile, [[0.25, 0.75], [1, 1]])
     assert "leave the set's range" in scan.notes[0]
+
+
+def test_a_float_copy_of_an_8_bit_image_is_not_brightened(make_set):
+    pixels = noise(highest=120)
+    assert_allclose(all_tiles(make_set(pixels.astype(np.float32))), [[pixels / 255]], atol=1e-6)

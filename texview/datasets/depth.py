@@ -15,6 +15,8 @@ UNIT_RANGE = (0.0, 1.0)
 _SENSOR_BITS = (8, 10, 12, 14, 16)
 # An image whose guess is this far below its set's is another kind of file, not just a dark one.
 _OTHER_KIND = 4
+# Whole floats below this are counts or labels, which would be black as 8-bit values.
+_FEWEST_LEVELS = 16
 
 
 class HasLevels(Protocol):
@@ -39,14 +41,21 @@ def measure_levels(pixels: Image, declared_bits: int | None = None) -> Levels:
         return Levels(declared_bits or 8, False, (0.0, 255.0))
     value_range = float(pixels.min()), float(pixels.max())
     if pixels.dtype.kind == "f":
+        low, high = value_range
+        if low >= 0 and _FEWEST_LEVELS <= high <= 65535 and (pixels == np.rint(pixels)).all():
+            value_range = 0.0, float((1 << _fewest_bits(high)) - 1)  # An integer image, stored as floats.
         return Levels(FLOAT_BITS, False, value_range)
     if declared_bits:
         return Levels(declared_bits, False, value_range)
     return Levels(_guess_bits(pixels, int(value_range[1])), True, value_range)
 
 
+def _fewest_bits(highest: float) -> int:
+    return next(bits for bits in _SENSOR_BITS if highest < 1 << bits)
+
+
 def _guess_bits(pixels: Image, highest: int) -> int:
-    fewest = next(bits for bits in _SENSOR_BITS if highest < 1 << bits)
+    fewest = _fewest_bits(highest)
     if fewest == 16:
         return fewest
     # A dark copy of an 8-bit image gives its depth away by the spacing of its values.

@@ -1,5 +1,6 @@
 """Find out what a path holds, without decoding any image."""
 
+import re
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -110,22 +111,38 @@ def _read_layout(root: Folder, problem: str | None, known: Collection[str]) -> L
     if not filled and not root.images:
         unusable = tuple(entry for folder in root.walk() for entry in folder.unusable())
         return Listing(root.name, skipped=unusable)
-    if {split_named(folder.name) for folder in filled} >= {"train", "test"}:
-        return _read_split_folders(root, filled)
+    splits = _splits_of(filled)
+    if set(splits.values()) >= {"train", "test"}:
+        return _read_split_folders(root, splits)
+    if len(filled) > 1 and set(splits.values()) == {"test"}:
+        raise NotASet(f"{root.name} has the test folders {' and '.join(root.folders)}, but none to train on.")
     if len(filled) > 1 or any(folder.name in known for folder in filled):
         return read_class_folders(root)
     if filled and len(root.images) < sum(len(folder.images) for folder in filled[0].walk()):
-        inner = _read_folder(filled[0], problem, known)
+        try:
+            inner = _read_folder(filled[0], problem, known)
+        except NotASet as error:
+            only_class = f" If {filled[0].name} is a class, {root.name} needs a second one."
+            raise NotASet(f"{error}{only_class * bool(filled[0].images)}") from error
         return replace(inner, skipped=(*inner.skipped, *outside(root, f"It lies outside {filled[0].name}.")))
     return read_flat_names(root, known)
 
 
-def _read_split_folders(root: Folder, folders: list[Folder]) -> Listing:
+def _splits_of(folders: list[Folder]) -> dict[Folder, Split | None]:
+    """A first word that all names share, as in `stones_train` and `stones_test`, is passed over."""
+    words = {folder: re.split(r"[\s._-]+", folder.name, maxsplit=1) for folder in folders}
+    shared = len({first for first, *_ in words.values()}) == 1
+    return {
+        folder: split_named(folder.name) or (split_named(words[folder][-1]) if shared else None)
+        for folder in folders
+    }
+
+
+def _read_split_folders(root: Folder, splits: dict[Folder, Split | None]) -> Listing:
     parts: list[Listing] = []
     stray = "It lies outside the training and test folders."
     skipped = outside(root, stray)
-    for folder in sorted(folders, key=lambda folder: split_named(folder.name) != "train"):
-        split = split_named(folder.name)
+    for folder, split in sorted(splits.items(), key=lambda item: item[1] != "train"):
         if split is None:
             skipped += outside(folder, stray, deep=True)
             continue
@@ -135,7 +152,7 @@ def _read_split_folders(root: Folder, folders: list[Folder]) -> Listing:
             if not parts:
                 raise
             skipped += outside(folder, "Neither its folder nor its name gives a class.", deep=True)
-    tests = [folder.name for folder in folders if split_named(folder.name) == "test"]
+    tests = [folder.name for folder, split in splits.items() if split == "test"]
     notes = (f"{' and '.join(tests)} together are the test set.",) if len(tests) > 1 else ()
     return _join(root.name, [*parts, Listing(root.name, skipped=tuple(skipped), notes=notes)])
 

@@ -6,10 +6,12 @@ from collections.abc import Collection
 
 from texview.datasets.folders import Folder
 from texview.datasets.listing import Listing, NotASet, composed, split_named
-from texview.datasets.model import Sample, Skipped
+from texview.datasets.model import Sample, Skipped, Source
 
 _NUMBERED = re.compile(r"(.*?[^\s._(-])[\s._(-]*(?<!\d)\d+\)?")
 _FIRST_WORD = re.compile(r"([^\s._-]+)[\s._-].*")
+_WORDS_AFTER_NUMBER = re.compile(r"\d+[\s._-]+([^\W\d_]{3}\D*)\.\w+")
+_WRAPPERS = ("images", "image", "imgs", "img", "photos", "pictures")
 # Cameras, phones and scanners number their files too.
 _DEVICE_NAME = re.compile(
     r"_?(img|dsc[fn]?|pxl|dji|gopr|mg|p|pict?|photo|picture|image|scan|screenshot|whatsapp|untitled)(?![a-z])"
@@ -31,8 +33,9 @@ def read_class_folders(root: Folder) -> Listing:
     for folder in root.folders.values():
         label = folder.name
         skipped += [entry for inner in folder.walk() for entry in inner.unusable()]
-        samples += [Sample(source, label) for source in folder.images]
-        for part in folder.folders.values():
+        content = _unwrapped(folder)
+        samples += [Sample(source, label) for source in content.images]
+        for part in content.folders.values():
             split = split_named(part.name)
             if split:
                 samples += [Sample(source, label, split=split) for source in part.images]
@@ -49,21 +52,46 @@ def read_class_folders(root: Folder) -> Listing:
     return Listing(root.name, tuple(samples), tuple(skipped), tuple(notes))
 
 
+def _unwrapped(folder: Folder) -> Folder:
+    """In `granite/images/` and `granite/granite/`, the inner folder is no sample."""
+    filled = [inner for inner in folder.folders.values() if inner.holds_images]
+    wraps = len(filled) == 1 and filled[0].name.lower() in (*_WRAPPERS, folder.name.lower())
+    return filled[0] if wraps and not folder.images else folder
+
+
 def _class_in_name(name: str) -> str | None:
     stem = composed(name).rpartition(".")[0]
     match = None if _DEVICE_NAME.match(stem) else _NUMBERED.fullmatch(stem) or _FIRST_WORD.fullmatch(stem)
     return match[1] if match else None
 
 
+def _classes_in_names(root: Folder, known: Collection[str]) -> dict[Source, str | None]:
+    """In `001_granite.png` the word is the class, unless the numbers repeat too and so might be."""
+    labels = {source: _class_in_name(source.name) for source in root.images}
+    matches = {source: _WORDS_AFTER_NUMBER.fullmatch(composed(source.name)) for source in root.images}
+    words = {source: match and match[1] for source, match in matches.items()}
+    if known:
+        return words if set(known) & set(words.values()) else labels
+    if not _name_classes(words):
+        return labels
+    if _name_classes(labels):
+        first = next(source for source, word in words.items() if word)
+        raise NotASet(
+            f"The class of {first.name} could be its number or {words[first]}. "
+            "Use a folder for each class, or a CSV list of path and label."
+        )
+    return words
+
+
+def _name_classes(labels: dict[Source, str | None]) -> bool:
+    sizes = Counter(filter(None, labels.values()))
+    return len(sizes) > 1 and 2 * sum(size for size in sizes.values() if size > 1) > len(labels)
+
+
 def read_flat_names(root: Folder, known: Collection[str]) -> Listing:
     """Names such as `c001_001.png` and `Bark.0000.ppm`. With `known` classes, they must name some."""
-    labels = {source: _class_in_name(source.name) for source in root.images}
-    sizes = Counter(filter(None, labels.values()))
-    if known:
-        convincing = any(label in known for label in sizes)
-    else:
-        convincing = len(sizes) > 1 and 2 * sum(size for size in sizes.values() if size > 1) > len(labels)
-    if not convincing:
+    labels = _classes_in_names(root, known)
+    if not (set(known) & set(labels.values()) if known else _name_classes(labels)):
         raise NotASet(
             f"{root.name} holds images but no classes. Use a folder for each class, "
             "names such as granite_01.jpg, or a CSV list of path and label."

@@ -10,6 +10,7 @@ from texview.datasets.model import Sample, Skipped, Source, Split
 from texview.errors import TexviewError
 
 _NUMBER = re.compile(r"\d+")
+_SPLIT_ENDING = re.compile(r"[\s_-]*(set|data|dataset|images|imgs?|photos|split)$")
 _SPLITS: dict[str, Split] = {
     **dict.fromkeys(("train", "training"), "train"),
     **dict.fromkeys(("test", "testing", "val", "valid", "validation"), "test"),
@@ -32,7 +33,7 @@ class Listing:
 
 
 def split_named(name: str) -> Split | None:
-    return _SPLITS.get(name.strip().lower())
+    return _SPLITS.get(_SPLIT_ENDING.sub("", name.strip().lower()))
 
 
 def composed(name: str) -> str:

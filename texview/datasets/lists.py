@@ -23,10 +23,16 @@ MAX_LIST_BYTES = 50_000_000
 _HEADERS = {
     "path": "path filepath imagepath relativepath filename file imagefile imagename image img photo picture",
     "label": "label labels classname class classlabel category texture material type kind target",
-    "group": "group groupid sample sampleid specimen specimenid piece",
+    "group": " ".join(
+        noun + ending
+        for noun in ("group", "sample", "specimen", "piece", "slab", "subject", "patient", "individual")
+        for ending in ("", "id", "no", "nr", "num", "number", "name", "code")
+    ),
     "split": "split set subset partition usage",
     "light": "light lighting illuminant illumination",
 }
+# How R, pandas, spreadsheets and databases write an empty cell.
+_NO_VALUE = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"}
 
 
 def list_bytes(source: Source) -> bytes:
@@ -59,11 +65,12 @@ def missing(name: str, folder: Folder, list_name: str, line: int) -> Skipped:
 def read_list(source: Source, folder: Folder) -> Listing:
     """The list in the file `source`, whose relative paths start at `folder`."""
     with naming(source):
-        columns, rows = _table(read_text(source))
+        header, columns, rows = _table(read_text(source))
         samples: dict[tuple[Source, str | None], tuple[int, Sample]] = {}
         skipped = []
         for line, cells in rows:
             row = {role: _tidy(cells[index]) for role, index in columns.items() if index < len(cells)}
+            row = {role: value for role, value in row.items() if value not in _NO_VALUE}
             name, label, split = row.get("path", ""), row.get("label", ""), row.get("split", "")
             found = listed_file(cells[columns["path"]], folder) if name else None
             if not found:
@@ -86,7 +93,8 @@ def read_list(source: Source, folder: Folder) -> Listing:
             if first_line != line:
                 skipped.append(Skipped(f"{source}, line {line}", f"Repeats {name} from line {first_line}."))
     listed = tuple(sample for _, sample in samples.values())
-    return Listing(composed(source.name.rpartition(".")[0]), listed, tuple(skipped), _label_notes(listed))
+    notes = _label_notes(listed) + _column_notes(header, columns, rows)
+    return Listing(composed(source.name.rpartition(".")[0]), listed, tuple(skipped), notes)
 
 
 def is_results_table(source: Source) -> bool:
@@ -109,6 +117,22 @@ def _label_notes(samples: tuple[Sample, ...]) -> tuple[str, ...]:
         f"The labels {' and '.join(labels)} look alike, and are separate classes."
         for labels in spellings.values()
         if len(labels) > 1
+    )
+
+
+def _column_notes(header: list[str], columns: dict[str, int], rows: list[Row]) -> tuple[str, ...]:
+    """A group column under a name that is not known would go unseen, and inflate the score."""
+    repeating = [
+        name
+        for index, name in enumerate(header)
+        if name and index not in columns.values()
+        if 1 < len({cells[index] for _, cells in rows if index < len(cells)}) < len(rows)
+    ]
+    if "group" in columns or not repeating:
+        return ()
+    return (
+        f"Columns not used: {', '.join(repeating)}. If one tells which images show the same piece, "
+        "name it group, or scores will be too high.",
     )
 
 
@@ -140,8 +164,8 @@ def _is_entry(cells: list[str]) -> bool:
     return sum(map(bool, cells)) > 1 and any(map(is_image_name, cells))
 
 
-def _table(text: str) -> tuple[dict[str, int], list[Row]]:
-    """The index of each known column, and the rows under the header."""
+def _table(text: str) -> tuple[list[str], dict[str, int], list[Row]]:
+    """The header if it names the path and the label, the index of each known column, and the entries."""
 
     def fit(separator: str) -> tuple[bool, int]:
         rows = _rows(text[:20_000], separator)
@@ -151,10 +175,10 @@ def _table(text: str) -> tuple[dict[str, int], list[Row]]:
     first = next((index for index, (_, cells) in enumerate(rows) if _is_entry(cells)), len(rows))
     for index, (_, header) in reversed(list(enumerate(rows[:first]))):
         if _is_header(header):
-            return _named_columns(header), [row for row in rows[index + 1 :] if row[1] != header]
+            return header, _named_columns(header), [row for row in rows[index + 1 :] if row[1] != header]
     if first == len(rows):
         raise TexviewError("No row gives an image file and a label. The columns are path and label.")
-    return _guessed_columns(rows[first - 1] if first else None, rows[first:]), rows[first:]
+    return [], _guessed_columns(rows[first - 1] if first else None, rows[first:]), rows[first:]
 
 
 def _guessed_columns(above: Row | None, rows: list[Row]) -> dict[str, int]:

@@ -1,7 +1,7 @@
 """The notes of a set that describe its present images, and are written anew when those change."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from texview.datasets.depth import UNIT_RANGE, Levels, significant_bits
 from texview.datasets.grid import Plan
@@ -21,11 +21,15 @@ def with_missing_note(notes: tuple[str, ...], missing: Sequence[Source]) -> tupl
     return _with_topic(notes, _MISSING, texts)
 
 
+def counted_notes(scans: Iterable[Scan]) -> list[str]:
+    counts = Counter(note for scan in scans for note in scan.notes)
+    return [f"{note.rstrip('.')} ({counted(count, 'image')})." for note, count in counts.items()]
+
+
 def with_image_notes(
     notes: tuple[str, ...], scans: Mapping[Source, Scan], depth: Depth, plan: Plan
 ) -> tuple[str, ...]:
-    counts = Counter(note for scan in scans.values() for note in scan.notes)
-    texts = [f"{note.rstrip('.')} ({counted(count, 'image')})." for note, count in counts.items()]
+    texts = counted_notes(scans.values())
     if large := oversized(scans, plan):
         which = f"{counted(len(large), 'image')}, such as {large[0].name}"
         texts.append(f"Far larger than the rest, and cut into tiles of their size ({which}).")

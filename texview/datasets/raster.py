@@ -15,6 +15,8 @@ from texview.ops.pixels import Image, full_scale
 Mask: TypeAlias = NDArray[np.bool_]
 
 MAX_PIXELS = 250_000_000
+_FILL_VALUES = 1e30
+"""Programs mark missing data with floats past this, and one would turn the rest of its set black."""
 
 # For each EXIF orientation: whether to transpose, and then the steps down the rows and along them.
 _TURNS = {
@@ -104,18 +106,19 @@ def make_raster(
     orientation: object = 1,
     icc: bytes | None = None,
     notes: tuple[str, ...] = (),
+    valid: Mask | None = None,
 ) -> Raster:
     """`channels` is (H, W) or (H, W, C): gray, RGB or CMYK, and then perhaps alpha."""
     channels = np.atleast_3d(channels)
     colors = 4 if cmyk else 3 if channels.shape[2] >= 3 else 1
     space: Space = "cmyk" if cmyk else "rgb" if colors == 3 else "gray"
     pixels = channels[..., :colors]
-    valid = None
     if channels.shape[2] > colors:
         alpha = np.nan_to_num(channels[..., colors])
-        valid = alpha > alpha.max() / 2
+        opaque = alpha > alpha.max() / 2
+        valid = opaque if valid is None else valid & opaque
     if pixels.dtype.kind == "f":
-        finite = np.isfinite(pixels).all(axis=2)
+        finite = (np.abs(pixels) < _FILL_VALUES).all(axis=2)
         valid = finite if valid is None else valid & finite
         pixels = np.where(finite[..., None], pixels, np.float32(0))
     if space == "gray":

@@ -73,7 +73,7 @@ def cut_query(texture_set: TextureSet, source: Source) -> tuple[Scan, list[Image
 
 def _query_notes(scan: Scan, depth: Depth) -> tuple[str, ...]:
     bits = significant_bits(scan, depth.wide_bits)
-    if scan.bits_guessed and bits not in (16, depth.wide_bits):
+    if scan.bits_guessed and bits != (depth.wide_bits or 16):
         return (f"Read as {bits}-bit data in a 16-bit file.",)
     if scan.bits == FLOAT_BITS:
         low, high = covering_range(*scan.value_range)

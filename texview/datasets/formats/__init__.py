@@ -55,7 +55,9 @@ def decoding() -> Iterator[None]:
     except MemoryError as error:
         raise TexviewError("There is not enough memory to decode the image.") from error
     except Exception as error:
-        raise TexviewError(f"The image is damaged or cut short ({reason(error)}).") from error
+        raise TexviewError(
+            f"The image is damaged or cut short, or of an unsupported kind ({reason(error)})."
+        ) from error
 
 
 def stored_size(source: Source) -> tuple[int, int]:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, TiffFile, TiffPage
 
 from texview.datasets.depth import stretch
-from texview.datasets.raster import Raster, check_size, make_raster, page_notes
+from texview.datasets.raster import Mask, Raster, check_size, make_raster, page_notes
 from texview.errors import TexviewError
 from texview.ops.pixels import Image, full_scale
 
@@ -35,7 +35,12 @@ def decode(data: bytes) -> Raster:
             raise TexviewError(f"The file holds a volume of {page.imagedepth} slices, not a picture.")
         notes = page_notes(len(file.pages))
         planes = page.asarray(squeeze=False, maxworkers=1)[:, 0]
+        if colors == 1 and _has_a_page_for_each_color(file):
+            colors, notes = 3, ("Its three channels are read as red, green and blue.",)
+            planes = np.stack([each.asarray(maxworkers=1)[..., None] for each in file.pages])
         values = planes[0] if len(planes) == 1 else np.moveaxis(planes[..., 0], 0, -1)
+        if (present := _holding_data(values, page)) is not None:
+            values = np.where(present[..., None], values, values.dtype.type(0))
 
         extra = page.extrasamples[-1] if page.extrasamples else EXTRASAMPLE.UNSPECIFIED
         if values.shape[2] > colors and extra == EXTRASAMPLE.UNSPECIFIED:
@@ -56,7 +61,27 @@ def decode(data: bytes) -> Raster:
             orientation=page.tags.valueof("Orientation"),
             icc=page.iccprofile,
             notes=notes,
+            valid=present,
         )
+
+
+def _holding_data(values: NDArray[Any], page: TiffPage) -> Mask | None:
+    """Maps name the value that fills their gaps. `page.nodata` is 0 where the type cannot hold that value."""
+    try:
+        fill = float(page.tags.valueof("GDAL_NODATA", ""))
+    except ValueError:
+        return None
+    with np.errstate(over="ignore"):
+        present: Mask = (values != fill).any(axis=2)
+    return present
+
+
+def _has_a_page_for_each_color(file: TiffFile) -> bool:
+    """As ImageJ saves a composite, which is its only form of 16-bit color, and as OME-TIFF does."""
+    page = file.pages.first
+    if len(file.pages) != 3 or page.photometric != PHOTOMETRIC.MINISBLACK or page.samplesperpixel != 1:
+        return False
+    return (file.imagej_metadata or {}).get("channels") == 3 or 'SizeC="3"' in (file.ome_metadata or "")
 
 
 def _color_count(page: TiffPage) -> int:
