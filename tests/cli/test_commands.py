@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import tifffile
 
 import texview
 from tests.sets import class_folders, texture, write
@@ -218,3 +219,8 @@ def test_output_that_cannot_be_written_is_one_line_and_a_closed_pipe_is_none():
     child = in_ascii("evaluate set --descriptor value", stdout=writing)
     os.close(writing)
     assert (child.returncode, child.stderr.splitlines()[1:]) == (0, [])
+
+
+def test_classify_says_how_it_read_the_new_images(run):
+    tifffile.imwrite("pages.tif", np.stack([texture("bars", 1), texture("dots", 1)]), photometric="rgb")
+    assert "New images: " in run("classify --train set pages.tif --descriptor lbp").err

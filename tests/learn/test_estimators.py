@@ -84,3 +84,11 @@ def test_parameters_set_after_fitting_wait_for_the_next_fit():
 def test_mistakes_are_named(call, message):
     with pytest.raises(TexviewError, match=message):
         call()
+
+
+@pytest.mark.parametrize("k", [1, 3])
+def test_probabilities_sum_to_one_and_favor_the_prediction(k):
+    classifier = TextureClassifier("lbp", k=k).fit(IMAGES[:9], LABELS[:9])
+    shares = classifier.predict_proba(IMAGES[8:])
+    np.testing.assert_allclose(shares.sum(axis=1), 1, rtol=1e-5)
+    assert list(classifier.classes_[shares.argmax(axis=1)]) == LABELS[8:]

@@ -319,3 +319,11 @@ def test_relighting_changes_only_the_test_side(split):
     on_disk = texview.open_set(split).evaluate(descriptor="value")
     assert relit.outcomes == on_disk.outcomes != project.evaluate(descriptor="value").outcomes
     assert "simulated" in relit.remarks[0]
+
+
+def test_a_picture_filed_under_two_classes_is_named(tmp_path):
+    root = class_folders(tmp_path, 3)
+    assert not texview.open_set(root).evaluate(descriptor="lbp").notes
+    shutil.copy(root / "bars" / "bars0.png", root / "dots" / "copy.png")
+    (note,) = texview.open_set(root).evaluate(descriptor="lbp").notes
+    assert "bars0.png in bars and copy.png in dots" in note

@@ -82,7 +82,7 @@ def test_a_project_moved_alone_finds_its_images(lab, tmp_path):
 
 @pytest.mark.parametrize("descriptor", ["iccd", "robust"])
 def test_it_classifies_without_its_images_however_often_it_is_saved(lab, descriptor):
-    path, new = lab / "lab.texview", write(lab / "later.png", texture("grain", 7))
+    path, new = lab / "own.texview", write(lab / "later.png", texture("grain", 7))
     project = texview.open_set(lab / "set")
     project.save(path, descriptor=descriptor)
     expected = answers(project.classify(new, descriptor=descriptor))
@@ -235,3 +235,18 @@ def test_a_stored_format_1_project_opens_whole(tmp_path, monkeypatch):
     # Equal versions of a descriptor promise equal features.
     anew = texview.Project(stored, project.settings).features()
     np.testing.assert_allclose(anew.values, project.features().values, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("lab.texview", "confirmed labels"), ("set/bars/bars0.png", "not a project")]
+)
+def test_saving_from_python_destroys_nothing(lab, name, cause):
+    before = (lab / name).read_bytes()
+    with pytest.raises(TexviewError, match=cause):
+        texview.open_set(lab / "set").save(lab / name, descriptor="iccd")
+    assert (lab / name).read_bytes() == before
+
+
+def test_classify_takes_no_arrays(lab):
+    with pytest.raises(TexviewError, match="use TextureClassifier"):
+        texview.open_set(lab / "lab.texview").classify([texture("bars", 1)])

@@ -9,12 +9,13 @@ from texview.cli import output
 from texview.datasets.discover import discover
 from texview.datasets.files import as_source
 from texview.datasets.lists import is_results_table
+from texview.datasets.notes import counted_notes
 from texview.datasets.tiles import describe_tiling
 from texview.errors import TexviewError
 from texview.learn import studies
 from texview.learn.classifier import Prediction
 from texview.project import tables
-from texview.project.archive import is_project_file, read_project
+from texview.project.archive import check_replaceable
 from texview.project.files import check_writable
 from texview.project.opening import open_set
 from texview.project.project import Project, load_summary
@@ -27,6 +28,8 @@ def run(request: Namespace) -> None:
     _check_outputs(request)
     with output.progress() as task:
         project = task.run(lambda: open_set(request.set, **request.opening))
+        if save := getattr(request, "save", None):
+            check_replaceable(save, project)
         texture_set = project.texture_set
         output.note(f"{texture_set.name}: {load_summary(texture_set)}. {describe_tiling(texture_set)}")
         output.note(*texture_set.notes)
@@ -41,14 +44,6 @@ def _check_outputs(request: Namespace) -> None:
     for path in filter(None, (out, save)):
         check_writable(path)
     sets = [Path(each).resolve() for each in (request.set, request.opening.get("test")) if each]
-    if save and save.exists() and not is_project_file(save):
-        raise TexviewError(f"--save would overwrite {save}, which is not a project.")
-    if save and save.exists() and save.resolve() not in sets[:1]:
-        results = read_project(save).queries.values()
-        if any(isinstance(each, Prediction) and each.confirmed for each in results):
-            raise TexviewError(
-                f"--save would lose the confirmed labels in {save}. Give it as the set, or pick another name."
-            )
     if out and save and out.resolve() == save.resolve():
         raise TexviewError("--out and --save must name different files.")
     if out and request.command == "features":
@@ -95,6 +90,7 @@ def _classify(project: Project, request: Namespace) -> Show:
         raise TexviewError(f"No image could be classified. {skipped[0].path}: {skipped[0].reason}")
     classifier = project.classifier(**request.parameters)
     output.note_skipped([*classifier.table.skipped, *skipped])
+    output.note(*(f"New images: {note}" for note in counted_notes(each.scan for each in predictions)))
     output.note(*filter(None, [classifier.calibration.caveat]))
     if request.out:
         tables.write_csv(tables.results_table(results), request.out)

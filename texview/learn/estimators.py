@@ -62,7 +62,7 @@ def _read(images: Images) -> list[Image]:
 
     one_color_image = isinstance(images, np.ndarray) and images.ndim == 3 and images.shape[2] == 3
     if one_color_image or isinstance(images, str | os.PathLike):
-        raise TexviewError("X holds several images or paths. Put a single one in a list.")
+        raise TexviewError("X must be a list of images or paths. Put a single one in a list.")
     if not (loaded := parallel_map(read, images)):
         raise TexviewError("There are no images.")
     return loaded
@@ -126,6 +126,14 @@ class TextureClassifier(ClassifierMixin, _TextureEstimator):  # type: ignore[mis
         matches = self._fitted_index().search(self._features(X), self.k_)
         labels: NDArray[Any] = self.classes_[[label for label, _ in matches.tile_votes(self.k_)]]
         return labels
+
+    def predict_proba(self, X: Images) -> Floats:
+        """Each class's share of the k votes and of one more, which is split by nearness. Not calibrated."""
+        index, features = self._fitted_index(), self._features(X)
+        votes = (index.search(features, self.k_).labels[..., None] == range(len(self.classes_))).sum(axis=1)
+        nearness = (index.class_distances(features, len(self.classes_)) + 1e-12) ** -2
+        shares: Floats = (votes + nearness / nearness.sum(axis=1, keepdims=True)) / (self.k_ + 1)
+        return shares
 
     def kneighbors(self, X: Images, n_neighbors: int | None = None) -> tuple[Floats, Indices]:
         """The distances to each image's nearest training images, and their indices."""

@@ -129,7 +129,7 @@ def evaluate(
     """With a `light`, the images are relit where they are tested, and left alone where they train."""
     table = feature_table(texture_set, texture_set.samples, method.recipe, store)
     plan = make_plan(table, method)
-    notes = list(plan.notes)
+    notes = [*plan.notes, *_conflict_notes(texture_set)]
     queries = table.values
     if light is not None and light != Light():
         queries = _relit_queries(table, plan.tested, method, store, light)
@@ -154,6 +154,16 @@ def evaluate(
         tuple(notes),
         table.seconds_per_image,
     )
+
+
+def _conflict_notes(texture_set: TextureSet) -> list[str]:
+    firsts: dict[str, Sample] = {}
+    for sample in texture_set.samples:
+        first = firsts.setdefault(texture_set.scans[sample.source].digest, sample)
+        if first.label != sample.label:
+            pair = " and ".join(f"{each.source.name} in {each.label}" for each in (first, sample))
+            return [f"The same picture is filed under two classes, for example {pair}."]
+    return []
 
 
 def _relit_queries(

@@ -87,7 +87,8 @@ def make_plan(table: FeatureTable, method: Method) -> Plan:
         raise NothingToTest(f"No class of the test images, such as {example!r}, has a training image.")
     if not len(tested):
         raise NothingToTest(
-            f"Nothing can be tested by {protocol}: no class has a second photo or sample to train on."
+            f"Nothing can be tested by {protocol}: no class has a second photo or sample to train on. "
+            "Copies count as one, and so do the images of one sample folder or group."
         )
     lost = np.unique(table.labels[np.setdiff1d(candidates, tested)])
     tested_rows = np.isin(table.owners, tested)

@@ -67,6 +67,26 @@ def is_project_file(path: Path) -> bool:
     return False
 
 
+def check_replaceable(path: Path, project: Project) -> None:
+    """For saves that ask no question: refuse to destroy another kind of file, or someone's checks."""
+    if not path.is_file() or not path.stat().st_size:
+        return
+    if not is_project_file(path):
+        raise TexviewError(f"Saving would overwrite {path}, which is not a project.")
+    opened_from_it = project.origin and Path(project.origin.path).resolve() == path.resolve()
+    if not opened_from_it and _confirmed(read_project(path)) - _confirmed(project):
+        raise TexviewError(
+            f"Saving would lose the confirmed labels in {path}. Open it as the set, or pick another name."
+        )
+
+
+def _confirmed(project: Project) -> set[tuple[Source, str]]:
+    results = project.queries.values()
+    return {
+        (each.source, each.confirmed) for each in results if isinstance(each, Prediction) and each.confirmed
+    }
+
+
 def save_project(project: Project, path: Path, complete: bool = True) -> None:
     """With `complete`, first computes what classifying will need once the images are gone."""
     check_writable(path)

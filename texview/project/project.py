@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from pathlib import Path
 
 from texview.datasets.discover import find_images
 from texview.datasets.files import PathLike, absolute
@@ -111,7 +110,9 @@ class Project:
         self, images: PathLike | Iterable[PathLike], **parameters: object
     ) -> list[Prediction | Skipped]:
         """A result for each image in the given files, folders and zips. A label that was confirmed stands."""
-        paths = [Path(images)] if isinstance(images, str | os.PathLike) else [Path(path) for path in images]
+        paths = [images] if isinstance(images, str | os.PathLike) else list(images)
+        if not all(isinstance(path, str | os.PathLike) for path in paths):
+            raise TexviewError("classify takes paths. For arrays, use TextureClassifier.")
         self.method(**parameters)  # A typing mistake should not wait for the search.
         sources, skipped = find_images(paths)
         if not sources:
@@ -142,9 +143,10 @@ class Project:
 
     def save(self, path: PathLike, **parameters: object) -> None:
         """Write a project file that classifies with these parameters, even without the training images."""
-        from texview.project.archive import save_project
+        from texview.project.archive import check_replaceable, save_project
 
         self.method(**parameters)  # Refuses a parameter that the descriptor does not take.
+        check_replaceable(absolute(path), self)
         save_project(replace(self, settings=self._base(parameters).changed(**parameters)), absolute(path))
 
 
