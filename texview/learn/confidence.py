@@ -44,7 +44,7 @@ class Calibration:
     def margin(self, class_distances: Floats, label: int) -> float:
         """The log of how much farther the best rival is than `label`, for one photo's (tiles, classes)."""
         distances = _photo_distances(class_distances)
-        rival = min(np.delete(distances, label).min(initial=np.inf), _RIVAL_DISTANCE * self.familiar_distance)
+        rival = float(np.delete(distances, label).min(initial=_RIVAL_DISTANCE * self.familiar_distance))
         return float(np.clip(np.log((rival + 1e-12) / (distances[label] + 1e-12)), -3, 3))
 
     def confidence(self, class_distances: Floats, label: int) -> float:
@@ -97,7 +97,7 @@ def calibrate(table: FeatureTable, method: Method, store: FeatureStore) -> Calib
     photos = [table.rows_of(number) for number in plan.tested]
     winners = [matches[rows].winner(plan.k) for rows in photos]
     calibration = Calibration(
-        _familiar_limit([_photo_distances(class_distances[rows]).min() for rows in photos]),
+        _familiar_limit([float(_photo_distances(class_distances[rows]).min()) for rows in photos]),
         _familiar_limit([_strangeness(class_distances[rows]) for rows in photos]),
         left_out=len(photos),
     )

@@ -102,10 +102,10 @@ def _ranges(curves: Floats, level: float) -> Floats:
 def _ellipse(ranges: Floats) -> tuple[float, float]:
     """The long axis and the flattening of the ellipse through the four ranges."""
     # On an ellipse, 1 / range² is a constant plus a sinusoid of twice the angle.
-    mean = np.mean(ranges**-2)
-    swing = 2 * np.mean(ranges**-2 * np.exp(2j * np.radians(_ANGLES)))
+    mean = float(np.mean(ranges**-2))
+    swing = 2 * complex(np.mean(ranges**-2 * np.exp(2j * np.radians(_ANGLES))))
     flattening = 1 - np.sqrt(max(mean - abs(swing), 0) / (mean + abs(swing)))
-    return _half_turn(np.angle(swing, deg=True) / 2 + 90), float(flattening)
+    return _half_turn(float(np.angle(swing, deg=True)) / 2 + 90), float(flattening)
 
 
 def _half_turn(degrees: float) -> float:
