@@ -13,6 +13,7 @@ import texview
 from tests.benchmarks.pictures import write_tiles
 from tests.benchmarks.report import heading, row
 from tests.benchmarks.timing import time_once
+from texview.datasets.cache import tile_cache
 
 
 def process(*arguments):
@@ -56,11 +57,21 @@ def run(folder):
         )
         row(f"Leave-one-out on 13,600 tiles, `{name}`", f"{seconds:.0f} s, {peak:.2f} GB", "1 GB")
     texview.open_set("demo").features(descriptor="iccd")
-    small, large = (
-        time_once(lambda path=path: texview.open_set(path).features(descriptor="iccd"))[0] for path in sets
-    )
-    row(
-        "Loading and describing 1,360, then 13,600 tiles",
-        f"{small:.2f} s, then {large:.1f} s: {large / small:.1f}×",
-        "10×",
-    )
+    for what, timer in (("Describing", describing), ("Loading and describing", loading_and_describing)):
+        small, large = map(timer, sets)
+        row(
+            f"{what} 1,360, then 13,600 tiles",
+            f"{small:.2f} s, then {large:.1f} s: {large / small:.1f}×",
+            "10×",
+        )
+
+
+def describing(path):
+    project = texview.open_set(path)
+    tile_cache.clear()  # Only the smaller set would fit it.
+    return time_once(lambda: project.features(descriptor="iccd"))[0]
+
+
+def loading_and_describing(path):
+    tile_cache.clear()
+    return time_once(lambda: texview.open_set(path).features(descriptor="iccd"))[0]
