@@ -70,11 +70,9 @@ def _classes_in_names(root: Folder, known: Collection[str]) -> dict[Source, str 
     labels = {source: _class_in_name(source.name) for source in root.images}
     matches = {source: _WORDS_AFTER_NUMBER.fullmatch(composed(source.name)) for source in root.images}
     words = {source: match and match[1] for source, match in matches.items()}
-    if known:
-        return words if set(known) & set(words.values()) else labels
-    if not _name_classes(words):
+    if not _convincing(words, known):
         return labels
-    if _name_classes(labels):
+    if not known and _convincing(labels, known):
         first = next(source for source, word in words.items() if word)
         raise NotASet(
             f"The class of {first.name} could be its number or {words[first]}. "
@@ -83,15 +81,17 @@ def _classes_in_names(root: Folder, known: Collection[str]) -> dict[Source, str 
     return words
 
 
-def _name_classes(labels: dict[Source, str | None]) -> bool:
+def _convincing(labels: dict[Source, str | None], known: Collection[str]) -> bool:
     sizes = Counter(filter(None, labels.values()))
+    if known:
+        return any(label in known for label in sizes)
     return len(sizes) > 1 and 2 * sum(size for size in sizes.values() if size > 1) > len(labels)
 
 
 def read_flat_names(root: Folder, known: Collection[str]) -> Listing:
     """Names such as `c001_001.png` and `Bark.0000.ppm`. With `known` classes, they must name some."""
     labels = _classes_in_names(root, known)
-    if not (set(known) & set(labels.values()) if known else _name_classes(labels)):
+    if not _convincing(labels, known):
         raise NotASet(
             f"{root.name} holds images but no classes. Use a folder for each class, "
             "names such as granite_01.jpg, or a CSV list of path and label."
